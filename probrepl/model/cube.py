@@ -14,6 +14,7 @@ class Cube:
     """Gives the marginal of any axes. Those on the way are kept, so later ones start from a small array."""
 
     def __init__(self, weights: Array, sizes: Sequence[int]) -> None:
+        self.weights = weights
         self._sizes = sizes
         self._groups = _groups(sizes)
         self._group_of = [group for group in self._groups for _ in group]

@@ -95,6 +95,8 @@ class Table:
         return Table(dict(zip(variables, codes)), weights, self.counted)
 
     def first_repeat(self) -> tuple[int, int] | None:
+        if self._cube and np.count_nonzero(self._cube.weights) == self.rows:  # each row has its own cell
+            return None
         return first_repeat(list(self.columns.values()), [self.span(variable) for variable in self.columns])
 
     def span(self, variable: Variable) -> int:

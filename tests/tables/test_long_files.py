@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import random
 from fractions import Fraction
 from unittest.mock import patch
@@ -11,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tables.table_tools import joint, labels, load, refusal, shares, source, table_of
 
-from probrepl.formats.tables import delimited, floats, read_records
+from probrepl.formats.tables import floats, lexicon, read_records, scanner, text_file
 
 CELLS = st.sampled_from(
     ["", "a", " b ", "8 bytes.", "nine byte", "é¬", "x,y", 'q"', "1\n2", "w" * 64, "w" * 70, "0.5"]
@@ -19,7 +20,7 @@ CELLS = st.sampled_from(
 
 
 def tiny_blocks():
-    return patch.multiple(delimited, SMALL_BYTES=0, HEAD_BYTES=8, BLOCK_BYTES=64, _HEAD_LINES=4)
+    return patch.multiple(text_file, SMALL_BYTES=0, HEAD_BYTES=8, BLOCK_BYTES=64, _HEAD_LINES=4)
 
 
 @settings(derandomize=True, deadline=None, max_examples=60, database=None)
@@ -36,6 +37,37 @@ def test_blocks_give_the_cells_that_were_written(pairs, ending, quoting):
         records = read_records(source(text.getvalue(), separator="comma"))
     assert records.head(100) == [[cell.strip() for cell in row] for row in rows]
     assert records.line(len(rows) - 1) == 1 + len(rows) + sum("".join(row).count("\n") for row in rows[:-1])
+
+
+@settings(derandomize=True, deadline=None, max_examples=60, database=None)
+@given(
+    st.lists(st.lists(CELLS, min_size=1, max_size=3), min_size=1, max_size=8),
+    st.sampled_from(["\n", "\r\n"]),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    st.randoms(use_true_random=False),
+)
+def test_runs_of_columns_give_the_cells_that_were_written(values, ending, quoting, chance):
+    rows = [["k", *["a"] * len(values)]] * 6 + [["k", *map(chance.choice, values)] for _ in range(60)]
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator=ending, quoting=quoting)
+    writer.writerows([[f"V{at}" for at in range(len(rows[0]))], *rows])
+    with tiny_blocks(), patch.object(scanner, "_RECURRENCES", 1), patch.object(lexicon, "_SLOT_BITS", 3):
+        records = read_records(source(text.getvalue(), separator="comma"))
+    assert records.head(100) == [[cell.strip() for cell in row] for row in rows]
+
+
+@pytest.mark.parametrize("cells", [("0", "1"), ("red", "green"), ('"a,b"', '""')])
+def test_a_long_file_names_a_ragged_row_that_another_makes_up_for(cells):
+    lines = [",".join(row) for row in itertools.product(cells, repeat=4)] * 2000
+    lines[20_000:20_002] = [",".join([cells[0]] * 5), ",".join([cells[0]] * 3)]
+    assert "line 20002" in refusal("\n".join(["A,B,C,D", *lines]))
+
+
+def test_a_long_file_may_change_after_its_head():
+    rows = [("a", "x")] * 30_000 + [(f"b{at}", "y" * (at % 80)) for at in range(70_000)]
+    with patch.object(text_file, "BLOCK_BYTES", 2**16), patch.object(lexicon, "_HASHED", 1000):
+        records = read_records(source("A,B\n" + "".join(f"{a},{b}\n" for a, b in rows)))
+    assert records.head(len(rows)) == list(map(list, rows))
 
 
 def long_table(weights):
@@ -55,7 +87,7 @@ def test_many_long_decimals_are_floats(run):
     weights = [chance.random() for _ in range(5000)]
     total = sum(weights)
     weights = [weight / total for weight in weights]
-    with patch.object(floats, "_RUN", run):
+    with patch.object(floats, "_MANY", run):
         assert table_of(load(long_table(weights))).weights.tolist() == weights
         assert joint(load(long_table([*weights, "1e-400"])))["a50", "b0"] > 0
         for fault in ["", "oops", "-1e-9", "1,2", "1 2", "nan"]:

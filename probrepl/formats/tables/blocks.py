@@ -2,67 +2,70 @@
 
 from __future__ import annotations
 
-import os
 import re
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import chain
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from probrepl.formats.source import Source
-from probrepl.formats.tables.cells import Cells, RawCells
+from probrepl.formats.tables.cells import Cells, RawCells, code_type, side_by_side
 from probrepl.formats.tables.heading import Row, find_heading, rectangular, without_footnotes
 from probrepl.formats.tables.numerals import is_numeral
 from probrepl.formats.tables.records import Records
-from probrepl.formats.tables.scanner import Scan, Scanner
-from probrepl.formats.tables.splitting import split_rows
+from probrepl.formats.tables.scanner import Scan, Scanner, find_runs
+from probrepl.formats.tables.splitting import line_count, split_rows
+from probrepl.formats.tables.text_file import TextFile
+from probrepl.formats.tables.threads import in_threads
 from probrepl.model.column import Array
 
-_THREADS = min(4, os.cpu_count() or 1)
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike
+
 _TAIL_BYTES = 4096
 
 
 def read_blocks(
-    source: Source,
-    head: str,
-    rows: Sequence[Row],
-    blocks: Iterable[tuple[bytes, bool]],
-    separator: str,
-    keep_blank_rows: bool,
+    file: TextFile, line: int, rows: Sequence[Row], separator: str, keep_blank_rows: bool
 ) -> Records:
+    """`rows` are the head of the file, and the rest starts at `line`."""
+    source = file.source
     heading = find_heading(source, rows, separator)
     width = len(heading.names)
     top = rectangular(source, heading.body, width, keep_blank_rows)
-    scanner = Scanner(separator, width, [at for at in range(width) if _all_differ(top[:200], at)])
-    body, notes = _Body(scanner), list[str]()
-    body.add(scanner.of_rows([cells for _, cells in top]), [line for line, _ in top])
-    line = 1 + _line_count(head)
-    for block, last, scan in _scanned(scanner, blocks):
-        if scan and not (last and _may_have_footnotes(block, separator, width)):
-            body.add(scan, range(line, line + scan.rows))
+    body, notes = _begun(file, top, separator, width), list[str]()
+    np.empty(2**24, np.uint8)  # once so much is freed, glibc reuses memory and stops mapping each array
+    scans = in_threads(lambda block: (*block, body.scanner.scan(block.pieces)), file.blocks())
+    for pieces, last, scan in scans:
+        if scan and not (last and _may_have_footnotes(b"".join(pieces), separator, width)):
+            body.add(scan, np.arange(line, line + scan.rows, dtype=np.uint32))
             line += scan.rows
             continue
-        text = block.decode()
+        text = b"".join(pieces).decode()
         rows = split_rows(source, text, separator, line)
         rows, notes = without_footnotes(rows, width) if last else (rows, notes)
-        rows = rectangular(source, rows, width, keep_blank_rows)
-        body.add(scanner.of_rows([cells for _, cells in rows]), [line for line, _ in rows])
-        line += _line_count(text)
-    records = heading.records(source, body.columns(), body.lines(), separator)
+        body.add_rows(rectangular(source, rows, width, keep_blank_rows))
+        line += line_count(text)
+    records = heading.records(source, body.columns(), body.lines.array, separator)
     records.notes.extend(notes)
     return records
+
+
+def _begun(file: TextFile, top: Sequence[Row], separator: str, width: int) -> _Body:
+    """The top rows, with a scanner and room that suit the rest."""
+    lines = file.sample()
+    sample = [cells for line in lines if len(cells := line.split(separator.encode())) == width]
+    expected = file.size * len(lines) // (1 + sum(max(len(line), width) for line in lines))
+    raw = [at for at in range(width) if _all_differ(top[:200], at)]
+    runs = find_runs(sample, sorted(set(range(width)).difference(raw)), expected)
+    body = _Body(Scanner(separator, runs, raw), room=len(top) + int(1.2 * expected))
+    body.add_rows(top)
+    return body
 
 
 def _all_differ(rows: Sequence[Row], at: int) -> bool:
     """Whether a column has numbers that seldom repeat, so that a list of them would not help."""
     texts = [cells[at].strip() for _, cells in rows]
     return 2 * len(set(texts)) > len(texts) > 20 and all(map(is_numeral, texts[:20]))
-
-
-def _line_count(text: str) -> int:
-    return text.count("\n") + text.count("\r") - text.count("\r\n")
 
 
 def _may_have_footnotes(block: bytes, separator: str, width: int) -> bool:
@@ -74,62 +77,53 @@ def _may_have_footnotes(block: bytes, separator: str, width: int) -> bool:
     )
 
 
-def _scanned(
-    scanner: Scanner, blocks: Iterable[tuple[bytes, bool]]
-) -> Iterator[tuple[bytes, bool, Scan | None]]:
-    """The blocks in order, each with its scan. Only a few are in memory at once."""
-    waiting: deque[tuple[bytes, bool, Future[Scan | None]]] = deque()
-    np.empty(
-        2**24, np.uint8
-    )  # once so much is freed, glibc reuses memory instead of mapping it for each array
-    with ThreadPoolExecutor(_THREADS) as pool:
-        for block, last in chain(blocks, [(b"", True)]):
-            if block:
-                waiting.append((block, last, pool.submit(scanner.scan, block)))
-            while len(waiting) > (2 * _THREADS if block else 0):
-                done, was_last, scan = waiting.popleft()
-                yield done, was_last, scan.result()
+class _Growing:
+    """An array that is added to, and widens its type when it must. Memory never written to costs nothing."""
+
+    def __init__(self, room: int, dtype: DTypeLike) -> None:
+        self._array: Array = np.empty(room, dtype)
+        self._size = 0
+
+    def extend(self, part: Array, dtype: DTypeLike) -> None:
+        start, end = self._size, self._size + len(part)
+        wider = np.promote_types(self._array.dtype, dtype)
+        if end > len(self._array) or wider != self._array.dtype:
+            so_far = self.array
+            self._array = np.empty(2 * end if end > len(self._array) else len(self._array), wider)
+            self._array[:start] = so_far
+        self._array[start:end], self._size = part, end
+
+    @property
+    def array(self) -> Array:
+        return self._array[: self._size]
 
 
 class _Body:
-    """The rows read so far. Each column's codes grow in place, so that they are never held twice."""
+    """The rows read so far."""
 
-    def __init__(self, scanner: Scanner) -> None:
+    def __init__(self, scanner: Scanner, room: int) -> None:
         self.scanner = scanner
-        self.codes = [bytearray() for _ in scanner.coded]
-        self.types: list[np.dtype[np.generic]] = [np.dtype(np.uint8) for _ in scanner.coded]
-        self.raw: list[list[Array]] = [[] for _ in scanner.raw]
-        self.numbers = bytearray()
+        self.codes = [_Growing(room, np.uint8) for _ in scanner.runs]
+        self.raw = [_Growing(room, "S1") for _ in scanner.raw]
+        self.lines = _Growing(room, np.uint32)
 
-    def add(self, scan: Scan, lines: Sequence[int]) -> None:
-        numbers = np.arange(lines.start, lines.stop) if isinstance(lines, range) else np.array(lines)
-        self.numbers += numbers.astype(np.uint32).data
-        for parts, raw in zip(self.raw, scan.raw):
-            parts.append(raw)
-        for at, codes in enumerate(scan.codes):
-            if codes.dtype != self.types[at]:
-                codes = codes.astype(self._widened(at, np.min_scalar_type(codes.max(initial=0))))
-            self.codes[at] += codes.data
+    def add(self, scan: Scan, lines: Array) -> None:
+        self.lines.extend(lines, np.uint32)
+        for column, raw in zip(self.raw, scan.raw):
+            column.extend(raw, raw.dtype)
+        for run, codes, highest in zip(self.codes, scan.codes, scan.codes.max(1, initial=0).tolist()):
+            run.extend(codes, code_type(highest))
 
-    def _widened(self, at: int, needed: np.dtype[np.generic]) -> np.dtype[np.generic]:
-        if needed.itemsize > self.types[at].itemsize:
-            self.codes[at] = bytearray(np.frombuffer(self.codes[at], self.types[at]).astype(needed).data)
-            self.types[at] = needed
-        return self.types[at]
-
-    def lines(self) -> Array:
-        return np.frombuffer(self.numbers, np.uint32)
+    def add_rows(self, rows: Sequence[Row]) -> None:
+        self.add(self.scanner.of_rows([cells for _, cells in rows]), np.array([line for line, _ in rows]))
 
     def columns(self) -> list[Cells]:
-        texts, columns = self.scanner.texts(), dict[int, Cells]()
-        for at, dtype in zip(self.scanner.coded[::-1], self.types[::-1]):
-            columns[at] = Cells.coded(texts, np.frombuffer(self.codes.pop(), dtype))
-        for at in self.scanner.raw[::-1]:
-            columns[at] = _raw_column(self.raw.pop())
+        """Each run's codes are dropped as its columns are made, so that the table is never held twice."""
+        scanner, texts, columns = self.scanner, self.scanner.lexicon.texts(), dict[int, Cells]()
+        for run in reversed(scanner.runs):
+            cells = side_by_side(self.codes.pop().array, lambda code: scanner.split(texts[code]))
+            columns.update(zip(run, cells))
+        for at, raw in zip(scanner.raw, [column.array for column in self.raw]):
+            are_long = raw.dtype == object
+            columns[at] = Cells.of([text.decode().strip() for text in raw]) if are_long else RawCells(raw)
         return [columns[at] for at in sorted(columns)]
-
-
-def _raw_column(parts: Sequence[Array]) -> Cells:
-    if all(part.dtype != object for part in parts):
-        return RawCells(np.concatenate(parts))
-    return Cells.of([text.decode().strip() for part in parts for text in part.tolist()])

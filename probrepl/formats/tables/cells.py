@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
 
+from probrepl.formats.tables.threads import by_stretches
 from probrepl.model.column import Array
 from probrepl.model.table import first_repeat
 
 T = TypeVar("T")
 _SAMPLE = 2048
+_STRETCH = 2**17
 _NUMERAL_BYTES = 64
 
 
@@ -31,17 +33,7 @@ class Cells:
     @staticmethod
     def coded(texts: Sequence[str], codes: Array) -> Cells:
         """The column `texts[codes]`. The texts may be padded, repeated or unused."""
-        used = _first_appearances(codes)
-        for _ in range(2):  # a sample of the rows nearly always shows every code
-            labels, new_codes = encode([texts[code].strip() for code in used])
-            table = np.full(len(texts), len(labels), code_type(len(labels)))
-            table[used] = new_codes
-            recoded = recode(codes, table)
-            if not len(codes) or recoded.max() < len(labels):
-                break
-            unseen, first = np.unique(codes[recoded == len(labels)], return_index=True)
-            used += unseen[first.argsort()].tolist()
-        return Cells(labels, recoded)
+        return side_by_side(codes, lambda code: [texts[code]])[0] if len(codes) else Cells.of([])
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -104,6 +96,16 @@ class RawCells(Cells):
         return np.strings.strip(self.raw) == b"" if (first_bytes <= ord(" ")).any() else None
 
 
+def side_by_side(codes: Array, texts_of: Callable[[int], Sequence[str]]) -> list[Cells]:
+    """The columns of rows that are given by their codes. `texts_of` has the cells that a code stands for."""
+    used = _first_appearances(codes)
+    columns = [encode(list(map(str.strip, texts))) for texts in zip(*map(texts_of, used))]
+    tables = np.zeros((len(columns), max(used) + 1), code_type(max(len(labels) for labels, _ in columns)))
+    tables[:, used] = [new_codes for _, new_codes in columns]
+    recoded = recode(codes, tables) if len(tables) > 1 else [recode(codes, tables[0])]
+    return [Cells(labels, own) for (labels, _), own in zip(columns, recoded)]
+
+
 def joined(parts: Sequence[Cells]) -> Cells:
     """The parts, one below another."""
     parts = [part for part in parts if len(part)] or parts[:1]
@@ -141,12 +143,16 @@ def code_type(size: int) -> np.dtype[np.generic]:
 
 
 def recode(codes: Array, table: Array) -> Array:
-    """`table[codes]`, which for bytes is quicker as a translation."""
-    if codes.dtype != np.uint8 or table.dtype != np.uint8:
-        return table[codes]
-    if table.tobytes() == bytes(range(min(len(table), 256))):
+    """`table[..., codes]`, a stretch at a time, so that the widened codes stay in the processor's cache."""
+    if codes.dtype == table.dtype and np.array_equal(table, np.arange(len(table))):
         return codes
-    return np.frombuffer(bytearray(codes.data).translate(table[:256].tobytes().ljust(256)), np.uint8)
+    recoded = np.empty((*table.shape[:-1], len(codes)), table.dtype)
+
+    def fill(rows: slice) -> None:
+        recoded[..., rows] = table.take(codes[rows], -1, mode="clip")
+
+    by_stretches(fill, len(codes), _STRETCH)
+    return recoded
 
 
 def filled_down(labels: Iterable[str]) -> list[str]:
@@ -156,7 +162,15 @@ def filled_down(labels: Iterable[str]) -> list[str]:
 
 
 def _first_appearances(codes: Array) -> list[int]:
-    return list(dict.fromkeys(codes[:_SAMPLE].tolist()))
+    """The codes that occur, in order. Ever longer stretches of rows are searched for new ones."""
+    used: list[int] = []
+    unseen, start = np.ones(int(codes.max()) + 1, np.uint8), 0
+    while len(stretch := codes[start : 2 * start + _SAMPLE]):
+        new = list(dict.fromkeys(stretch[recode(stretch, unseen).view(bool)].tolist()))
+        unseen[new] = False
+        used += new
+        start += len(stretch)
+    return used
 
 
 def text_of(value: object) -> str:

@@ -1,33 +1,28 @@
-"""Split a block of regular CSV with array operations, making no string for a cell that was seen before.
+"""Split a block of regular CSV with array operations.
 
-The cells' bytes are read as 64-bit words and looked up in a hash table, all at once. Whatever is
-irregular (a ragged row, a stray quote, a cell of several lines) is left to `splitting.py`.
+Neighbouring columns with few values form a *run*, whose cells are looked up together as one text.
+Whatever is irregular (a ragged row, a stray quote, a cell of several lines) is left to `splitting.py`.
 """
 
 from __future__ import annotations
 
 import re
-import threading
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from probrepl.formats.tables.cells import code_type, encode
+from probrepl.formats.tables.lexicon import LONGEST, Lexicon, as_bytes, slices, words_at
 from probrepl.model.column import Array
 
-_WORDS = 8  # in the longest cell that is hashed
-_SLOT_BITS = 16
-_PRIMER = 1000  # cells that first fill a table
-_MIXER = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing
-_UNUSED = np.uint64(2**64 - 1)  # no UTF-8 text has these bytes
-_QUOTED = re.compile(rb' *"((?:[^"]|"")*)" *')
-_NEWLINE, _QUOTE = b'\n"'
+_NEWLINE, _RETURN, _QUOTE = b'\n\r"'
+_QUOTED = rb' *"((?:[^"]|"")*)" *'
+_COMBINATIONS = 2**13  # of one run, which keeps its texts in the processor's cache
+_RECURRENCES = 400  # of a run's text, that repay learning it
 
 
 class Scan(NamedTuple):
-    codes: Array  # a row for each coded column
+    codes: Array  # a row for each run
     raw: Sequence[Array]  # the bytes of each other column
 
     @property
@@ -39,167 +34,136 @@ class _Irregular(Exception):
     pass
 
 
+def find_runs(sample: Sequence[Sequence[bytes]], coded: Sequence[int], rows: int) -> list[range]:
+    """The coded columns in runs that are short and have few combinations, going by a sample of the rows."""
+    runs: list[range] = []
+    most, combinations, length = min(_COMBINATIONS, rows // _RECURRENCES), 1, 0
+    for at in coded:
+        values = {row[at] for row in sample}
+        longest = max(map(len, values), default=LONGEST)
+        combinations, length = combinations * len(values), length + 1 + longest
+        if runs and runs[-1].stop == at and combinations <= most and length <= LONGEST:
+            runs[-1] = range(runs[-1].start, at + 1)
+        else:
+            runs.append(range(at, at + 1))
+            combinations, length = len(values), longest
+    return runs
+
+
 class Scanner:
-    """Gives each distinct text of a file one code. The columns in `raw` are copied instead."""
+    """Gives each distinct text of the runs one code. The columns in `raw` are copied instead."""
 
-    def __init__(self, separator: str, width: int, raw: Sequence[int]) -> None:
-        self.separator = ord(separator)
-        self.width = width
+    def __init__(self, separator: str, runs: Sequence[range], raw: Sequence[int]) -> None:
+        self.separator = separator.encode()
+        self.runs = runs
         self.raw = raw
-        self.coded = sorted(set(range(width)).difference(raw))
-        self._code_of = {b"": 0}
-        self._slots: dict[int, tuple[Array, Array]] = {}  # for cells of so many words: their bytes and codes
-        self._primed: set[int] = set()
-        self._lock = threading.Lock()
+        self.width = sum(map(len, runs)) + len(raw)
+        self.lexicon = Lexicon(self.split)
+        lasts = np.array([*(run[-1] for run in runs), *raw])
+        self._lasts = np.sort(lasts)  # the column in which each field, a run or a raw cell, ends
+        self._fields = self._lasts.searchsorted(lasts)  # the runs' places among them, then the raw cells'
+        self._cell = re.compile(rb'(?:%b|([^"%b]*))(?:(%b)|\Z)' % (_QUOTED, *[re.escape(self.separator)] * 2))
 
-    def texts(self) -> list[str]:
-        return [text.decode() for text in self._code_of]
+    def split(self, text: bytes) -> list[str]:
+        """The cells of a run, without their quotes."""
+        if b'"' not in text:
+            return text.decode().split(self.separator.decode())
+        cells, at = [], 0
+        while cell := self._cell.match(text, at):
+            cells.append((cell[1] or cell[2] or b"").replace(b'""', b'"').decode())
+            if not cell[3]:
+                return cells
+            at = cell.end()
+        raise _Irregular
 
     def of_rows(self, rows: Sequence[Sequence[str]]) -> Scan:
         """The scan of rows that are already split."""
-        columns = list(zip(*rows)) or [()] * self.width
-        texts, positions = encode([text for at in self.coded for text in columns[at]])
-        codes = self._codes([text.encode() for text in texts])[positions]
-        raw = [_packed([text.encode() for text in columns[at]]) for at in self.raw]
-        return Scan(codes.reshape(len(self.coded), len(rows)), raw)
+        texts = [self._joined(row[run.start : run.stop]) for run in self.runs for row in rows]
+        raw = [_packed([row[at].encode() for row in rows]) for at in self.raw]
+        return Scan(self.lexicon.codes(texts).reshape(len(self.runs), len(rows)), raw)
 
-    def scan(self, block: bytes) -> Scan | None:
-        """The cells of a block of whole lines; None if it is irregular."""
-        if not block.isascii():
-            block.decode()  # refuses what is not UTF-8
-        block = block.replace(b"\r\n", b"\n") if b"\r" in block else block
-        padded = block + b"\n"[block.endswith(b"\n") :] + bytes(8 * _WORDS)
+    def _joined(self, cells: Sequence[str]) -> bytes:
+        text = self.separator.decode().join(cells).encode()
+        if b'"' not in text and text.count(self.separator) < len(cells):
+            return text
+        return self.separator.join([b'"%b"' % cell.encode().replace(b'"', b'""') for cell in cells])
+
+    def scan(self, pieces: Sequence[bytes]) -> Scan | None:
+        """The cells of a block of whole lines, which is these pieces joined; None if it is irregular."""
+        data = b"".join([*pieces, b"\n"[pieces[-1].endswith(b"\n") :], bytes(LONGEST)])
+        cut = len(self.runs)
         try:
-            starts, lengths = self._bounds(padded)
-            raw = [_copied(padded, starts[at :: self.width], lengths[at :: self.width]) for at in self.raw]
-            for at in self.raw:
-                lengths[at :: self.width] = 0
-            codes = self._look_up(padded, starts, lengths).reshape(-1, self.width)
+            starts, lengths = self._bounds(data)
+            codes = self.lexicon.codes_at(data, starts[:cut].ravel(), lengths[:cut].ravel())
+            raw = [self._copied(data, *bounds) for bounds in zip(starts[cut:], lengths[cut:])]
         except _Irregular:
             return None
-        return Scan(np.ascontiguousarray(codes.T[self.coded]), raw)
+        return Scan(codes.reshape(cut, starts.shape[1]), raw)
 
     def _bounds(self, data: bytes) -> tuple[Array, Array]:
-        """Where each cell starts, and its length."""
-        chars = np.frombuffer(data, np.uint8)
-        newlines = chars == _NEWLINE
-        marks = chars == self.separator
-        marks |= newlines
-        if b'"' in data:
-            marks &= ~np.logical_xor.accumulate(chars == _QUOTE)
-        ends, rows = marks.nonzero()[0], np.count_nonzero(newlines)
-        if (
-            b"\r" in data
-            or len(ends) != rows * self.width
-            or not newlines[ends[self.width - 1 :: self.width]].all()
-        ):
-            raise _Irregular
+        """Where each run and each raw cell starts in each row, and its length."""
+        chars = np.frombuffer(data, np.uint8, len(data) // 8 * 8)
+        if chars.max() >= 128:
+            data.decode()  # refuses what is not UTF-8
+        ends = self._ends(chars, quoted=b'"' in data)
         starts = np.empty_like(ends)
-        starts[0] = 0
-        np.add(ends[:-1], 1, out=starts[1:])
-        return starts, np.subtract(ends, starts, out=ends)
+        starts[0, 0], starts[0, 1:], starts[1:] = 0, ends[-1, :-1] + 1, ends[:-1] + 1
+        if b"\r" in data:
+            returns = chars[ends[-1] - 1] == _RETURN
+            if np.count_nonzero(returns) != np.count_nonzero(chars == _RETURN):
+                raise _Irregular
+            ends[-1] -= returns
+        ends -= starts
+        return starts[self._fields], ends[self._fields]
 
-    def _look_up(self, data: bytes, starts: Array, lengths: Array) -> Array:
+    def _ends(self, chars: Array, quoted: bool) -> Array:
+        """The place of the separator or newline after each field of each row."""
+        newlines = chars == _NEWLINE
+        is_mark = chars == ord(self.separator)
+        is_mark |= newlines
+        if quoted:
+            is_mark &= _unquoted(chars)
+        rows = int(np.count_nonzero(newlines))
+        if np.count_nonzero(is_mark) != rows * self.width:
+            raise _Irregular
+        ends = _places(is_mark, (rows, self.width), self._lasts)
+        if not newlines.take(ends[-1]).all():
+            raise _Irregular
+        return ends
+
+    def _copied(self, data: bytes, starts: Array, lengths: Array) -> Array:
         longest = int(lengths.max())
-        if longest <= 8:
-            return self._hashed(data, starts, lengths, 1)
-        long = (lengths > 8).nonzero()[0]
-        long_codes = self._hashed(data, starts[long], lengths[long], min(_WORDS, (longest + 7) // 8))
-        lengths[long] = 0
-        codes = self._hashed(data, starts, lengths, 1)
-        codes[long] = long_codes
-        return codes
-
-    def _hashed(self, data: bytes, starts: Array, lengths: Array, size: int) -> Array:
-        """The codes of cells of `size` words. A slot holds the bytes too, so a collision is only a miss."""
-        known, known_codes = self._table(size)
-        if size not in self._primed and len(starts) > _PRIMER:  # or a whole block would miss
-            self._hashed(data, starts[:_PRIMER], lengths[:_PRIMER], size)
-            self._primed.add(size)
-        words = _words(data, starts, lengths, size)
-        slots = _slots(words)
-        misses = known.take(slots, 0, mode="clip") != words
-        codes = known_codes.take(slots, mode="clip")  # after the bytes, since another thread may be writing
-        if size == _WORDS:
-            misses[lengths >= 8 * _WORDS] = True
-        if misses.any():
-            new = misses.any(1).nonzero()[0]
-            cells, positions = encode(
-                [data[a : a + n] for a, n in zip(starts[new].tolist(), lengths[new].tolist())]
-            )
-            codes[new] = self._codes([_unquoted(cell) for cell in cells])[positions]
-            self._remember(size, slots[new], words[new], codes[new])
-        return codes.astype(code_type(len(self._code_of)))
-
-    def _table(self, size: int) -> tuple[Array, Array]:
-        with self._lock:
-            if size not in self._slots:
-                self._slots[size] = (
-                    np.full((2**_SLOT_BITS, size), _UNUSED),
-                    np.zeros(2**_SLOT_BITS, np.uint32),
-                )
-            return self._slots[size]
-
-    def _codes(self, texts: Sequence[bytes]) -> Array:
-        with self._lock:
-            code_of = self._code_of
-            return np.array([code_of.setdefault(text, len(code_of)) for text in texts], np.uint32)
-
-    def _remember(self, size: int, slots: Array, words: Array, codes: Array) -> None:
-        """Fill the slots that are free. Common texts come first, and are never put out."""
-        known, known_codes = self._slots[size]
-        with self._lock:
-            free = (known[slots, 0] == _UNUSED).nonzero()[0]
-            slots, first = np.unique(slots[free], return_index=True)
-            known_codes[slots] = codes[free[first]]
-            known[slots] = words[free[first]]
+        if longest <= LONGEST:
+            raw = as_bytes(words_at(data, starts, lengths, max(1, (longest + 7) // 8)))
+            if b'"' not in data or b'"' not in raw.tobytes():
+                return raw
+        return _packed([self.split(text)[0].encode() for text in slices(data, starts, lengths)])
 
 
-def _words(data: bytes, starts: Array, lengths: Array, size: int) -> Array:
-    """Each cell's bytes as a row of `size` words, with zeros past its end."""
-    dtype = np.uint64 if size == 1 else f"V{8 * size}"
-    windows: Array = np.ndarray(len(data) - 8 * size + 1, dtype, data, strides=(1,))
-    words = (
-        (windows.take(starts, mode="clip") if size == 1 else windows[starts])
-        .view(np.uint64)
-        .reshape(-1, size)
-    )
-    words &= _masks(size).take(lengths, 0, mode="clip")
-    return words
+def _places(is_mark: Array, shape: tuple[int, int], columns: Array) -> Array:
+    """Some columns of `is_mark.nonzero()` in that shape, as rows. Marks far apart allow longer steps."""
+    for step in (4, 2, 1):
+        stretches = is_mark.view(f"<u{step}")
+        has_mark = stretches != 0
+        if np.count_nonzero(has_mark) == shape[0] * shape[1]:  # none has two
+            break
+    places: Array = has_mark.nonzero()[0].reshape(shape).T[columns]
+    offsets = np.bitwise_count(stretches.take(places, mode="clip") - 1) >> 3
+    places *= step
+    places += offsets
+    return places
 
 
-@cache
-def _masks(size: int) -> Array:
-    """For each length, words in which just so many bytes are set."""
-    return (np.tri(8 * size + 1, 8 * size, -1, np.uint8) * np.uint8(255)).view(np.uint64)
-
-
-def _slots(words: Array) -> Array:
-    mixed = words[:, 0] * _MIXER
-    for word in words.T[1:]:
-        mixed = (mixed + word) * _MIXER
-    mixed >>= np.uint64(64 - _SLOT_BITS)
-    return mixed.view(np.int64)
-
-
-def _copied(data: bytes, starts: Array, lengths: Array) -> Array:
-    size = max(1, (int(lengths.max()) + 7) // 8)
-    if size <= _WORDS:
-        raw = _words(data, starts, lengths, size).view(f"S{8 * size}").ravel()
-        if b'"' not in data or b'"' not in raw.tobytes():
-            return raw
-    return _packed([_unquoted(data[a : a + n]) for a, n in zip(starts.tolist(), lengths.tolist())])
+def _unquoted(chars: Array) -> Array:
+    """Which characters follow an even number of quotes. The count is kept by XOR, 64 characters at a time."""
+    bits = np.packbits(chars == _QUOTE, bitorder="little")
+    odd = np.concatenate([bits, np.zeros(-len(bits) % 8, np.uint8)]).view("<u8")
+    for shift in (1, 2, 4, 8, 16, 32):
+        odd ^= odd << shift
+    odd[1:] ^= -np.bitwise_xor.accumulate(odd[:-1] >> 63)
+    return np.unpackbits(~odd.view(np.uint8), count=len(chars), bitorder="little").view(bool)
 
 
 def _packed(texts: Sequence[bytes]) -> Array:
     """An array of the texts, at one width unless some are very long."""
-    return np.array(texts, "S" if max(map(len, texts), default=0) <= 8 * _WORDS else object)
-
-
-def _unquoted(cell: bytes) -> bytes:
-    if b'"' not in cell:
-        return cell
-    match = _QUOTED.fullmatch(cell)
-    if not match:
-        raise _Irregular
-    return match[1].replace(b'""', b'"')
+    return np.array(texts, "S" if max(map(len, texts), default=0) <= LONGEST else object)

@@ -34,3 +34,7 @@ def _check_quotes(source: Source, lines: Sequence[str], separator: str, line: in
         raise source.error(
             "A quote that opens on this line is not closed at the end of a cell.", line
         ) from None
+
+
+def line_count(text: str) -> int:
+    return text.count("\n") + text.count("\r") - text.count("\r\n")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -122,10 +122,11 @@ def weights_of(texts: Sequence[str], codes: Array, exact: bool) -> Weights:
     return Weights(np.array([to_float(number) for number in numbers])[codes], 1, texts, codes)
 
 
-def _common_denominator(numbers: Sequence[Exact], most_bits: int) -> int | None:
+def _common_denominator(numbers: Iterable[Exact], most_bits: int) -> int | None:
     denominator = 1
-    for other in {number.denominator for number in numbers}:
-        denominator = math.lcm(denominator, other)
+    for number in numbers:
+        if denominator % number.denominator:
+            denominator = math.lcm(denominator, number.denominator)
         if denominator.bit_length() > most_bits:
             return None
     return denominator
@@ -137,8 +138,8 @@ def in_bulk(raw: Array, codes: Array | None, exact: bool) -> Weights | None:
     if floats is None:
         return None
     floats = floats if codes is None else floats[codes]
-    size = float(np.abs(floats).sum())
-    sample = [parse_number(text.decode().strip()) or 0 for text in raw[:MANY].tolist()]
+    size = float(floats.sum() - 2 * floats[floats < 0].sum())
+    sample = (parse_number(text.decode().strip()) or 0 for text in raw[:MANY].tolist())
     denominator = _common_denominator(sample, 62)
     if not denominator or denominator * size >= _INT64:
         return None if exact else Weights(floats, 1, raw, None)
