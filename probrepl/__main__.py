@@ -1,5 +1,3 @@
-import sys
+from probrepl.cli import start
 
-from probrepl.cli import main
-
-sys.exit(main())
+start()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable, Iterator
 from decimal import MAX_EMAX, MIN_EMIN, localcontext
+from itertools import islice
 from pathlib import Path
 
 from probrepl import limits
@@ -14,9 +15,13 @@ from probrepl.evaluate.execute import execute
 from probrepl.evaluate.state import State
 from probrepl.language.lines import statements
 from probrepl.language.parse import parse
+from probrepl.language.tree import Statement
 from probrepl.progress import meter
 from probrepl.results import Failure, Outcome, Quit, Result, Script, Status, Undo
 from probrepl.settings import Settings
+
+_AHEAD = 100  # statements
+_SHORT = 500  # characters, of one that is parsed before its turn
 
 
 class Interpreter:
@@ -29,33 +34,32 @@ class Interpreter:
         self, lines: Iterable[str], path: Path | None = None, keep_going: bool = False
     ) -> Iterator[Outcome]:
         """The outcome of each statement, as soon as its lines have arrived. `path` is their file, if any."""
-        for line, text in statements(lines):
+        folder, nothing = path.parent if path else Path(), Result()
+        for line, text, tree in _parsed_ahead(lines):
             place = f"{path.name}, line {line}" if path else ""
-            for outcome in self._statement(
-                Outcome(line, text, Result(), place), path.parent if path else Path()
-            ):
+            for outcome in self._statement(Outcome(line, text, nothing, place), tree, folder):
                 yield outcome
                 if isinstance(outcome.result, Quit) or (
                     isinstance(outcome.result, Failure) and not keep_going
                 ):
                     return
 
-    def _statement(self, pending: Outcome, folder: Path) -> Iterator[Outcome]:
+    def _statement(self, pending: Outcome, tree: Statement | None, folder: Path) -> Iterator[Outcome]:
         before = self.state
         try:
-            result = self._result(pending.input, folder)
+            result = self._result(pending.input, tree, folder)
             if isinstance(result, Script):
                 yield from self._script(result, pending)
             elif result:
-                yield pending._replace(result=result)
+                yield Outcome(pending.line, pending.input, result, pending.place)
         except ProbError as error:
             self.state = before
             yield pending._replace(result=Failure(error))
 
-    def _result(self, text: str, folder: Path) -> Result | None:
+    def _result(self, text: str, tree: Statement | None, folder: Path) -> Result | None:
         with meter.working(), localcontext(Emin=MIN_EMIN, Emax=MAX_EMAX):  # no decimal underflows
             try:
-                if (statement := parse(text)) is None:
+                if (statement := tree or parse(text)) is None:
                     return None
                 state, result = execute(self.state, statement, text, folder)
             except MemoryError:
@@ -94,3 +98,18 @@ class Interpreter:
         yield pending._replace(
             result=Status(introduction(script.path) or f"Ran {script.path.name}.", quiet=False)
         )
+
+
+def _parsed_ahead(lines: Iterable[str]) -> Iterator[tuple[int, str, Statement | None]]:
+    """Each statement, perhaps with its tree. Many in a row parse in half the time, but a pipe cannot wait."""
+    source = statements(lines)
+    while batch := list(islice(source, _AHEAD if isinstance(lines, list) else 1)):
+        yield from [(line, text, _tree_if_plain(text)) for line, text in batch]
+
+
+def _tree_if_plain(text: str) -> Statement | None:
+    """None for a statement that is long or faulty: it is parsed in its turn."""
+    try:
+        return parse(text) if len(text) < _SHORT else None
+    except (ProbError, RecursionError):
+        return None

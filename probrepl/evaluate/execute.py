@@ -37,7 +37,8 @@ def execute(state: State, statement: Statement, text: str, folder: Path) -> tupl
     context.note_gaps()
     if context.notes:
         result.notes = list(dict.fromkeys(context.notes + result.notes))
-    result.steps = [step.replace("= ≈", "≈ ") for step in result.steps or context.steps or ()]
+    if steps := result.steps or context.steps:
+        result.steps = [step.replace("= ≈", "≈ ") for step in steps]
     return context.state, result
 
 

@@ -33,15 +33,16 @@ class Given(NamedTuple):
 
 
 def read_given(context: Context, nodes: Sequence[Node], bare_are_variables: bool = False) -> Given:
-    ranging, events, done, texts = [], [], [], []
+    ranging, events, done, texts = [], [], [], list[str]()
     for node in nodes:
         is_do = isinstance(node, Call) and node.name.text == "do"
         items = context.resolver.items(children(node) if is_do else [node], bare_are_variables and not is_do)
         ranging += items.ranging
         events += items.events
-        spelt = [spell(term) for term in items.written]
-        texts += [f"do({', '.join(spelt)})"] if is_do else spelt
-        if is_do:
+        if not is_do:
+            texts += map(spell, items.written)
+        else:
+            texts.append(f"do({', '.join(map(spell, items.written))})")
             done += [_intervened(context, term, node) for term in (*items.ranging, *conjuncts(items.events))]
     return Given(ranging, events, done, ", ".join(shortened(texts + context.standing_headings, 12)))
 
@@ -61,10 +62,9 @@ def read_asked(
     context: Context, nodes: Sequence[Node], given: Given, bare_are_variables: bool = False
 ) -> Items:
     """The left of the bar, with `*` written out."""
-    items = context.resolver.items(
-        [n for n in nodes if not is_operation(n, "EVERYTHING")], bare_are_variables
-    )
-    if any(is_operation(node, "EVERYTHING") for node in nodes):
+    named = [node for node in nodes if not is_operation(node, "EVERYTHING")]
+    items = context.resolver.items(named, bare_are_variables)
+    if len(named) < len(nodes):
         fixed = fixed_codes([*items.events, *given.events, *context.state.evidence.conditions])
         taken = {*fixed, *items.ranging, *given.ranging}
         if context.state.model.processes:
@@ -97,6 +97,8 @@ def by_labels(tally: Tally) -> dict[Labels, Any]:
 
 def rows_of(axes: Sequence[Axis], possible: Sequence[Labels] | dict[Labels, Any]) -> Sequence[Labels]:
     """The rows that an answer lists."""
+    if not axes:
+        return [()]
     if len({axis.name for axis in axes}) < len(axes):
         raise ProbError("A variable can range only once in a question.")
     return list(every_row(axes) if size(axes) <= EVERY_ROW else possible)

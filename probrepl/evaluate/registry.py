@@ -42,9 +42,9 @@ class Registry(Generic[Handler]):
         return register
 
     def find(self, name: str) -> Handler | None:
-        key, modules = name.casefold(), self._imported()
-        while key not in self._handlers and next(modules, None):
-            pass
+        key = name.casefold()
+        if key not in self._handlers:
+            any(key in self._handlers for _ in self._imported())  # imports no further than it must
         return self._handlers.get(key)
 
     def topic(self, name: str) -> Topic:

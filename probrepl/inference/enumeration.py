@@ -22,7 +22,7 @@ def enumerate_joint(table: Table, terms: Sequence[Term], conditions: Sequence[Te
     """The weight of each combination of the terms. Rows that lack a cell that is needed are left out."""
     needed = variables_of([*terms, *conditions])
     filled = [known(variable) for variable in needed if table.has_gaps(variable)]
-    if table.rows > _FEW_ROWS and all(variable in table.columns for variable in needed):
+    if table.rows > _FEW_ROWS and all(map(table.columns.__contains__, needed)):
         if marginal := table.marginal(needed):
             return _by_rows(marginal, terms, filled, conditions, table.unit)
         if table.weights is None and all(map(is_logical, conditions)) and _are_few(terms):

@@ -38,8 +38,9 @@ def _nodes(parts: Parts) -> tuple[Node, ...]:
 
 def name(parts: Parts) -> Name:
     _, spelling, span = parts[0]
-    spelling = "inf" if spelling == "∞" else spelling
-    return Name(spelling[1:-1].replace("``", "`") if spelling[0] == "`" else spelling, span)
+    if spelling[0] == "`":
+        return Name(spelling[1:-1].replace("``", "`"), span)
+    return Name("inf" if spelling == "∞" else spelling, span)
 
 
 def numeral(parts: Parts) -> Numeral:
@@ -130,15 +131,21 @@ def addition(parts: Parts) -> Operation:
 
 def from_left(parts: Parts) -> Node:
     """Operators of one precedence, grouped from the left. A run of the same operator is one node."""
+    if len(parts) == 3:
+        return Operation(_operator(parts[1]), (parts[0], parts[2]), _span(parts))
     result: Node = parts[0]
     pairs = zip(parts[1::2], parts[2::2])
-    runs = groupby(pairs, key=lambda pair: "TIMES" if pair[0].type == "STAR" else pair[0].type)
+    runs = groupby(pairs, key=lambda pair: _operator(pair[0]))
     for depth, (operator, run) in enumerate(runs):
         operands = (result, *(operand for _, operand in run))
         result = Operation(operator, operands, _span(operands))
         if depth > limits.NESTING:
             raise TooLarge(f"Operators alternate more than {limits.NESTING} times here.", _span(parts))
     return result
+
+
+def _operator(token: Token) -> str:
+    return "TIMES" if token.type == "STAR" else token.type
 
 
 def product(parts: Parts) -> Node:

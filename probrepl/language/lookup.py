@@ -109,9 +109,18 @@ class Lookup(ABC):
         return found
 
     def _name(self, node: Name | Text) -> Term:
+        text, names = node.text, self.names
+        if isinstance(node, Text):
+            return self._meaning(node)
+        if term := self.bound.get(text) or names.exact.get(text) or names.meant.get(text):
+            return term
+        notes, term = len(self.notes), self._meaning(node)
+        if len(self.notes) == notes:  # a doubtful reading is noted every time
+            names.meant[text] = term
+        return term
+
+    def _meaning(self, node: Name | Text) -> Term:
         text = node.text
-        if isinstance(node, Name) and (exact := self.bound.get(text) or self.names.exact.get(text)):
-            return exact
         if text.casefold() in ("true", "false"):
             return TRUE if text.casefold() == "true" else FALSE
         variable = self.names.variable(text) if isinstance(node, Name) else None

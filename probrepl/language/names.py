@@ -7,6 +7,7 @@ from functools import cached_property
 
 from probrepl.errors import UnknownName
 from probrepl.model.numbers import parse_number
+from probrepl.model.term import Term
 from probrepl.model.timeline import step_name
 from probrepl.model.variable import TRUTH_WORDS, Kind, Variable, loose, signed
 
@@ -21,6 +22,7 @@ class Names:
         self.exact: dict[str, Variable] = {}
         self._loose: dict[str, tuple[Variable, ...]] = {}
         self.processes: Mapping[str, Callable[[int], Variable | None]] = {}  # the steps of each, by name
+        self.meant: dict[str, Term] = {}  # by each inexact spelling that has been looked up
         self._add(variables)
 
     def _add(self, variables: Iterable[Variable]) -> None:

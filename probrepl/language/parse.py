@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import lru_cache
+from operator import attrgetter, itemgetter
 from typing import Any
 
 import lark
@@ -17,11 +18,12 @@ from probrepl.language.syntax_errors import describe
 from probrepl.language.tokens import Token, tokenize
 from probrepl.language.tree import Command, Name, Statement, Text
 
-# A builder, and where its parts are: first come the tokens, then each node as it is built.
-Recipe = Sequence[tuple[Callable[[build.Parts], Any], Sequence[int]]]
+# Each builder, and what picks its parts from a list of the tokens and then each node as it is built.
+Recipe = list[tuple[Callable[[build.Parts], Any], Callable[[list[Any]], build.Parts]]]
 
 BARE_COMMANDS = {"help": "help", "?": "help", "quit": "quit", "exit": "quit"}
 _LONGEST_CACHED = 200  # tokens
+_TYPE = attrgetter("type")
 
 _BARE = r"(?i)\s*(?:(quit|exit)(?:\(\))?\s*(?:#.*)?$|(help|\?)(?=\s*(?::?[\w⊥~αΣ]+!?|:=)?\s*(?:#.*)?$))"
 _WORD = r"""(?s)(```[^\S\n]*\n.*?\n```)|#.*|(?:(\w+)\s*=\s*)?(?:"([^"]*)"|'([^']*)'|(\S+))"""
@@ -31,7 +33,9 @@ def parse(text: str) -> Statement | None:
     """The statement's tree, or None for a blank line or a comment."""
     if text.lstrip().startswith(":"):
         return _command(text)
-    tokens = [token for token in tokenize(text) if token.type != "COMMENT"]
+    tokens = tokenize(text)
+    if "#" in text:
+        tokens = [token for token in tokens if token.type != "COMMENT"]
     if len(tokens) < 4 and (bare := re.match(_BARE, text)):
         word = bare.lastindex or 0
         return _arguments(Name(BARE_COMMANDS[bare[word].lower()], bare.span(word)), text, bare.end())
@@ -41,15 +45,15 @@ def parse(text: str) -> Statement | None:
 def _tree(tokens: list[Token]) -> Statement:
     if len(tokens) > limits.STATEMENT_TOKENS:
         raise TooLarge(f"A statement may have at most {limits.STATEMENT_TOKENS:,} words and signs.")
-    shape = tuple([token.type for token in tokens])
+    shape = tuple(map(_TYPE, tokens))
     try:
         recipe = (_recipe if len(shape) <= _LONGEST_CACHED else _recipe.__wrapped__)(shape)
     except lark.UnexpectedToken as error:
         at = len(tokens) if error.token.type == "$END" else int(error.token)
         raise describe(tokens, at, error.expected) from None
     built: list[Any] = tokens
-    for builder, places in recipe:
-        built.append(builder([built[place] for place in places]))
+    for builder, pick in recipe:
+        built.append(builder(pick(built)))
     tree: Statement = built[-1]
     return tree
 
@@ -60,14 +64,16 @@ def _recipe(shape: tuple[str, ...]) -> Recipe:
     feed = parser().parse_interactive("")
     for at, kind in enumerate(shape):
         feed.feed_token(lark.Token(kind, str(at)))
-    recipe: list[tuple[Callable[[build.Parts], Any], Sequence[int]]] = []
+    recipe: Recipe = []
 
     def place(node: lark.Tree[lark.Token] | lark.Token, depth: int) -> int:
         if isinstance(node, lark.Token):
             return int(node)
         if depth > 2 * limits.NESTING:  # a bracket, and the operation inside it
             raise TooLarge(f"This is nested more than {limits.NESTING} deep.")
-        recipe.append((getattr(build, node.data), [place(child, depth + 1) for child in node.children]))
+        first, *others = [place(child, depth + 1) for child in node.children]
+        pick = itemgetter(first, *others) if others else itemgetter(slice(first, first + 1))
+        recipe.append((getattr(build, node.data), pick))
         return len(shape) + len(recipe) - 1
 
     place(feed.feed_eof(), 0)  # type: ignore[no-untyped-call]

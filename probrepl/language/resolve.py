@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from probrepl import limits
@@ -113,11 +114,10 @@ class Resolver(Relations):
     # Terms
 
     def proposition(self, node: Node) -> Term:
-        node = self.spelt_out(node)
-        if is_operation(node, "PLUS", "MINUS"):
+        if isinstance(node, Operation) and node.operator in ("PLUS", "MINUS"):
             inner = self.proposition(node.operands[0])
             return inner if node.operator == "PLUS" else negation(inner)
-        if isinstance(node, Call) and self.is_member(node):
+        if isinstance(node, Call) and self.is_member(node := self.spelt_out(node)):
             return conjunction([self._as_proposition(member, node) for member in self.members(node)])
         return self._as_proposition(self.term(node), node)
 
@@ -129,9 +129,7 @@ class Resolver(Relations):
             )
         if not isinstance(term, Variable):
             return term
-        spelling = node.name.text if isinstance(node, Call) else node.text if isinstance(node, Name) else ""
-        code = term.code_of.get(not (term in self.flipped and spelling[:1].isupper()))
-        return Is(term, frozenset(() if code is None else (code,)))
+        return _has_truth(term, not (term in self.flipped and _is_capitalised(node)))
 
     def number(self, node: Node) -> Term:
         """A term to calculate with. A truth counts as 1 or 0."""
@@ -194,17 +192,17 @@ class Resolver(Relations):
 
     def term(self, node: Node) -> Term:
         try:
-            if isinstance(node, Name | Text):
+            if isinstance(node, (Name, Text)):
                 named = self._name(node)
                 self.seen.update(named.variables)
                 return named
+            if isinstance(node, Operation):
+                return self._operation(node)
             if isinstance(node, Comparison):
                 pairs = zip(node.operators, node.operands, node.operands[1:])
                 return conjunction([self._relation(*pair) for pair in pairs])
             if isinstance(node, Numeral):
                 return Const(node.value, Kind.NUMBER)
-            if isinstance(node, Operation):
-                return self._operation(node)
             return self._call(node) if isinstance(node, Call) else self.other_call(node)
         except ProbError as error:
             raise placed(node, error) from None
@@ -278,6 +276,17 @@ class Resolver(Relations):
             return [self.proposition(node) if as_propositions else self.term(node)]
         members = self.members(node)
         return [self._as_proposition(member, node) for member in members] if as_propositions else members
+
+
+@lru_cache(maxsize=4096)
+def _has_truth(variable: Variable, truth: bool) -> Is:
+    code = variable.code_of.get(truth)
+    return Is(variable, frozenset(() if code is None else (code,)))
+
+
+def _is_capitalised(node: Node) -> bool:
+    name = node.name if isinstance(node, Call) else node
+    return isinstance(name, Name) and name.text[:1].isupper()
 
 
 def _literal(text: str) -> Const:

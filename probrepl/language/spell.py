@@ -34,14 +34,18 @@ def spell_variable(variable: Variable) -> str:
     return spell_name(name[:1].upper() + name[1:] if _is_boolean(variable) else name)
 
 
-@lru_cache(maxsize=4096)
 def spell_assignment(variable: Variable, code: int) -> str:
     """`cavity`, `¬cavity` or `Weather = sunny`."""
+    return _spell_assignment(variable, code)[0]
+
+
+@lru_cache(maxsize=4096)
+def _spell_assignment(variable: Variable, code: int) -> tuple[str, int]:
     name = variable.name
     if not _is_event(variable):
-        return f"{spell_name(name)} = {spell_label(variable.labels[code])}"
+        return f"{spell_name(name)} = {spell_label(variable.labels[code])}", BINDING["="]
     event = name if variable.keeps_capital else name.lower() if name.isupper() else name[0].lower() + name[1:]
-    return event if variable.values[code] else "¬" + event
+    return event if variable.values[code] else "¬" + event, ATOM
 
 
 def _is_boolean(variable: Variable) -> bool:
@@ -82,20 +86,20 @@ def spell(term: Term, within: int = 0) -> str:
 
 
 def _spell(term: Term) -> tuple[str, int]:
+    if isinstance(term, Is):
+        return _spell_is(term)
     if isinstance(term, Variable):
         return spell_variable(term), ATOM
     if isinstance(term, Const):
         text = spell_label(label_of(term.value))
         return text, BINDING["/"] if "/" in text or text[0] == "-" else ATOM
-    if isinstance(term, Is):
-        return _spell_is(term)
     return _spell_apply(term)
 
 
 def _spell_is(atom: Is) -> tuple[str, int]:
     variable, codes = atom
     if len(codes) == 1:
-        return spell_assignment(variable, min(codes)), ATOM if _is_event(variable) else BINDING["="]
+        return _spell_assignment(variable, *codes)
     negated = len(codes) == variable.size - 1 or (
         len(codes) > 8 and variable.size > len(codes) > variable.size / 2
     )

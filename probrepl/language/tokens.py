@@ -27,6 +27,8 @@ _ENDS_OPERAND = frozenset(
     | {"FACTORIAL", "ALL_INDEPENDENT"}
 )
 _MAY_BE_NAME = OPENING | INFIX
+_CONTEXTUAL = _MAY_BE_NAME | {"LPAR", "LSQB", "STAR", "COMMENT"}
+_new_token = tuple.__new__  # half the cost of Token(...)
 
 
 @cache
@@ -41,19 +43,27 @@ def tokenize(text: str) -> list[Token]:
     tokens: list[Token] = []
     previous = ""
     for match in _scanner().finditer(text.rstrip()):
-        kind, span = match.lastgroup or "", (match.end(1), match.end())
-        spelling = text[span[0] : span[1]]
-        if kind in _MAY_BE_NAME and spelling.isalpha() and spelling.isascii():
-            keyword = previous in _ENDS_OPERAND if kind in INFIX else previous in ("", "EXPLAIN")
-            kind = kind if keyword else "NAME"
-        elif kind == "LPAR" and previous == "NAME":
-            tokens[-1] = _retyped(tokens[-1], "FUNCTION")
-        elif kind == "LSQB" and previous in ("NAME", "QUOTED"):
-            tokens[-1] = _retyped(tokens[-1], "INDEXED")
-        tokens.append(Token(kind, spelling, span))
-        if kind != "COMMENT":
+        kind, start, end = match.lastgroup or "", match.end(1), match.end()
+        spelling = text[start:end]
+        if kind not in _CONTEXTUAL:
+            previous = kind
+        elif kind != "COMMENT":
+            kind = _in_context(kind, spelling, previous, tokens)
             previous = "TIMES" if kind == "STAR" and previous in _ENDS_OPERAND else kind
+        tokens.append(_new_token(Token, (kind, spelling, (start, end))))
     return tokens
+
+
+def _in_context(kind: str, spelling: str, previous: str, tokens: list[Token]) -> str:
+    """The terminal, given the one before it. A bracket changes the name that it follows."""
+    if kind == "LPAR" and previous == "NAME":
+        tokens[-1] = _retyped(tokens[-1], "FUNCTION")
+    elif kind == "LSQB" and previous in ("NAME", "QUOTED"):
+        tokens[-1] = _retyped(tokens[-1], "INDEXED")
+    elif kind in _MAY_BE_NAME and spelling.isalpha() and spelling.isascii():
+        is_keyword = previous in _ENDS_OPERAND if kind in INFIX else previous in ("", "EXPLAIN")
+        return kind if is_keyword else "NAME"
+    return kind
 
 
 def _retyped(token: Token, kind: str) -> Token:

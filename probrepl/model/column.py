@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from functools import reduce
+from itertools import repeat
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -65,11 +66,11 @@ def holds(proposition: Term, worlds: Worlds) -> Array:
         member[list(proposition.codes)] = True
         return member[codes]
     if isinstance(proposition, Apply) and not proposition.partial:
-        parts = (holds(argument, worlds) for argument in proposition.arguments)
+        parts = map(holds, proposition.arguments, repeat(worlds))
         if proposition.operator is operators.NOT:
             return ~next(parts)
-        if proposition.operator.symbol in _CONNECTIVES:
-            return reduce(_CONNECTIVES[proposition.operator.symbol], parts)
+        if connective := _CONNECTIVES.get(proposition.operator.symbol):
+            return reduce(connective, parts)
     return evaluate(proposition, worlds).where_true()
 
 

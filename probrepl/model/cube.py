@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache, reduce
+
+import numpy as np
 
 from probrepl.model.column import Array
 
@@ -15,7 +18,7 @@ class Cube:
 
     def __init__(self, weights: Array, sizes: Sequence[int]) -> None:
         self.weights = weights
-        self._sizes = sizes
+        self._sizes = tuple(sizes)
         self._groups = _groups(sizes)
         self._group_of = [group for group in self._groups for _ in group]
         self._kept = {tuple(self._groups): weights}
@@ -23,14 +26,17 @@ class Cube:
 
     def marginal(self, axes: Sequence[int]) -> Array:
         """The weight of each combination of these ascending axes, flat, with the last changing fastest."""
-        groups = tuple(dict.fromkeys(self._group_of[axis] for axis in axes))
-        weights, before = self._of_groups(groups), 1
-        for axis in (axis for group in groups for axis in group):
-            if axis in axes:
-                before *= self._sizes[axis]
-            else:
-                weights = _sum_out(weights, before, self._sizes[axis])
-        return weights
+        wanted: dict[range, tuple[int, ...]] = {}
+        for axis in axes:
+            group = self._group_of[axis]
+            wanted[group] = (*wanted.get(group, ()), axis - group.start)
+        weights = self._of_groups(tuple(wanted))
+        for group, kept in wanted.items():  # each in turn is summed down, and moves from first to last
+            sizes = self._sizes[group.start : group.stop]
+            weights = weights.reshape(math.prod(sizes), -1).T
+            if len(kept) < len(sizes):
+                weights = weights.dot(_projection(sizes, kept, weights.dtype))
+        return weights.ravel()
 
     def _of_groups(self, groups: tuple[range, ...]) -> Array:
         if groups in self._kept:
@@ -51,17 +57,25 @@ class Cube:
 def _groups(sizes: Sequence[int]) -> list[range]:
     groups: list[range] = []
     for axis in range(len(sizes)):
-        if groups and math.prod(sizes[groups[-1].start : axis + 1]) <= max(
-            _GROUP_CELLS, sizes[groups[-1].start]
-        ):
+        if groups and math.prod(sizes[groups[-1].start : axis + 1]) <= _GROUP_CELLS:
             groups[-1] = range(groups[-1].start, axis + 1)
         else:
             groups.append(range(axis, axis + 1))
     return groups
 
 
+@lru_cache(256)
+def _projection(sizes: tuple[int, ...], kept: tuple[int, ...], dtype: np.dtype[np.generic]) -> Array:
+    """The 0/1 matrix that takes the combinations of a group to those of the axes that are kept."""
+    parts = [
+        np.eye(size, dtype=dtype) if axis in kept else np.ones((size, 1), dtype)
+        for axis, size in enumerate(sizes)
+    ]
+    return reduce(np.kron, parts)
+
+
 def _sum_out(weights: Array, before: int, size: int) -> Array:
     """Sum over an axis of this size, which follows axes with `before` combinations."""
     slices = weights.reshape(before, size, -1)
-    total: Array = slices[:, 0] + slices[:, 1] if size == 2 else slices.sum(1)
+    total: Array = np.einsum("ijk->ik", slices)
     return total.ravel()

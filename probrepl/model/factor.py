@@ -71,8 +71,7 @@ class Factor:
 
     @staticmethod
     def from_numbers(variables: Sequence[Variable], numbers: Sequence[Any]) -> Factor:
-        """A factor from decimal import Decimal
-        from fractions or approximations, listed with the last variable changing fastest."""
+        """A factor from fractions or approximations, listed with the last variable changing fastest."""
         shape = [variable.size for variable in variables]
         if any(isinstance(number, Approx) for number in numbers):
             weights = _decimals(np.array(numbers, object).reshape(shape))

@@ -70,7 +70,7 @@ class Table:
 
     @cached_property
     def _cube(self) -> Cube | None:
-        spans = [self.span(variable) for variable in self.columns]
+        spans = list(self._spans.values())
         if not 0 < math.prod(spans) <= _DENSE * self.rows:
             return None
         return Cube(
@@ -84,12 +84,12 @@ class Table:
     def marginal(self, variables: Sequence[Variable]) -> Table | None:
         """A row for each combination of some columns, where that is quick to find and far fewer rows."""
         variables = sorted(variables, key=self._axes.__getitem__)
-        spans = tuple(map(self.span, variables))
+        spans = tuple(map(self._spans.__getitem__, variables))
         if not 0 < len(spans) < _AXES or _DENSE * math.prod(spans) > self.rows or not self._cube:
             return None
         weights = self._cube.marginal([self._axes[variable] for variable in variables])
         codes = _combinations(spans)
-        if not weights.all():
+        if np.count_nonzero(weights) < len(weights):
             possible = weights.nonzero()
             codes, weights = [column[possible] for column in codes], weights[possible]
         return Table(dict(zip(variables, codes)), weights, self.counted)
@@ -97,11 +97,12 @@ class Table:
     def first_repeat(self) -> tuple[int, int] | None:
         if self._cube and np.count_nonzero(self._cube.weights) == self.rows:  # each row has its own cell
             return None
-        return first_repeat(list(self.columns.values()), [self.span(variable) for variable in self.columns])
+        return first_repeat(list(self.columns.values()), list(self._spans.values()))
 
-    def span(self, variable: Variable) -> int:
-        """How many codes a column has."""
-        return variable.size + (variable in self.incomplete)
+    @cached_property
+    def _spans(self) -> dict[Variable, int]:
+        """How many codes each column has."""
+        return {variable: variable.size + (variable in self.incomplete) for variable in self.columns}
 
     def __contains__(self, variable: Variable) -> bool:
         return variable in self.columns or isinstance(variable, Derived)

@@ -80,7 +80,8 @@ def known(variable: Variable) -> Is:
 
 def negation(proposition: Term) -> Term:
     if isinstance(proposition, Is):
-        return Is(proposition.variable, known(proposition.variable).codes - proposition.codes)
+        variable, codes = proposition
+        return Is(variable, frozenset(range(variable.size)) - codes)
     return Apply(operators.NOT, (proposition,))
 
 
@@ -126,7 +127,7 @@ def fold(term: Apply, evaluate: Callable[[Term], T], combine: Callable[[Operator
 def apply(operator: Operator, arguments: Sequence[Term], kind: Kind | None = None) -> Term:
     """The term, worked out at once if it is constant."""
     term = Apply(operator, arguments, kind)
-    if not all(isinstance(argument, Const) for argument in arguments):
+    if term.variables or not all(isinstance(argument, Const) for argument in arguments):
         return term
     value = fold(term, attrgetter("value"), lambda operator, values: operator(*values))
     if isinstance(value, Undefined):

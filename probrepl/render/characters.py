@@ -6,8 +6,6 @@ import codecs
 import re
 from collections.abc import Sequence
 
-from rich.cells import cell_len
-
 INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 TRANSLITERATE = "probrepl-transliterate"  # an `errors=` for encoding
 
@@ -44,7 +42,11 @@ def printable(text: str, encoding: str) -> str:
 
 def width(text: str) -> int:
     """In columns of a terminal."""
-    return len(text) if text.isascii() else cell_len(text)
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 def widest(texts: Sequence[str]) -> int:

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from rich.box import ROUNDED
-
 from probrepl.render.blocks import (
     Block,
     Code,
@@ -110,6 +108,7 @@ def _paint_line(line: Line, page: Page, console: Console) -> None:
 
 def _rich_table(grid: Grid) -> Table:
     """Cells go in as `Text`, so that none is read as markup."""
+    from rich.box import ROUNDED
     from rich.table import Table
     from rich.text import Text
 
@@ -124,6 +123,8 @@ def _rich_table(grid: Grid) -> Table:
 
 def _ruled(grid: Grid, page: Page) -> str:
     """Rich takes milliseconds to lay a table out. One that needs no folding is just ruled in its box."""
+    from rich.box import ROUNDED
+
     widths, rows = [column.width for column in grid.columns], grid.rows
     spans = [size + 2 for size in widths]
     if sum(spans) + len(spans) + 1 > page.width and len(rows) <= _MOST_FOLDED:

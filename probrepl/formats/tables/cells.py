@@ -146,6 +146,8 @@ def recode(codes: Array, table: Array) -> Array:
     """`table[..., codes]`, a stretch at a time, so that the widened codes stay in the processor's cache."""
     if codes.dtype == table.dtype and np.array_equal(table, np.arange(len(table))):
         return codes
+    if codes.dtype == table.dtype and np.array_equal(table, (1, 0)):  # false came before true
+        return codes ^ 1
     recoded = np.empty((*table.shape[:-1], len(codes)), table.dtype)
 
     def fill(rows: slice) -> None:

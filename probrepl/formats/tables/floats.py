@@ -15,8 +15,6 @@ def plain_floats(raw: Array) -> Array | None:
     floats, parse = np.empty(len(raw)), _by_numpy if len(raw) <= _MANY else _by_arrow
 
     def fill(rows: slice) -> None:
-        if raw[rows].tobytes().translate(None, b"0123456789.eE+- \0"):
-            raise ValueError("not plain decimals")
         floats[rows] = parse(raw[rows])
 
     try:
@@ -24,8 +22,9 @@ def plain_floats(raw: Array) -> Array | None:
     except ValueError:
         return None
     low, high = FLOAT_RANGE
-    extremes = raw[((floats < low) & (floats > -low)) | (floats > high) | (floats < -high)]
-    return None if any(parse_number(text.decode().strip()) for text in set(extremes.tolist())) else floats
+    ordinary = ((floats >= low) & (floats <= high)) | ((floats <= -low) & (floats >= -high))
+    others = set(raw[~ordinary].tolist())
+    return floats if all(parse_number(text.decode().strip()) == 0 for text in others) else None
 
 
 def are_told_apart(raw: Array) -> bool:
@@ -34,20 +33,25 @@ def are_told_apart(raw: Array) -> bool:
 
 
 def _by_numpy(raw: Array) -> Array:
+    if raw.tobytes().translate(None, b"0123456789.eE+- \0"):  # numpy would take 1_000
+        raise ValueError("not plain decimals")
     with np.errstate(all="ignore"):
         return raw.astype(float)
 
 
 def _by_arrow(raw: Array) -> Array:
+    """Arrow sees the bytes where they are: each numeral as a string, and the zeros after it as a null."""
     import pyarrow
-    from pyarrow import csv
 
-    lines = np.full((len(raw), raw.itemsize + 1), ord("\n"), np.uint8)
-    lines[:, :-1] = (raw.view(np.uint8) | ord(" ")).reshape(len(raw), -1)  # changes only zeros, and E
-    table = csv.read_csv(
-        pyarrow.py_buffer(lines.data),
-        csv.ReadOptions(column_names=["x"], use_threads=False),
-        convert_options=csv.ConvertOptions(column_types={"x": pyarrow.float64()}, null_values=[]),
-        memory_pool=pyarrow.system_memory_pool(),
+    if (raw.view(np.uint8) == ord(" ")).any():
+        raw = np.strings.strip(raw)
+    offsets = np.empty(2 * len(raw) + 1, np.int32)
+    offsets[::2] = np.arange(0, raw.nbytes + 1, raw.itemsize)
+    offsets[1::2] = offsets[:-1:2] + np.strings.str_len(raw)
+    buffers = [pyarrow.py_buffer(part) for part in (bytes([0b01010101]) * len(raw), offsets, raw)]
+    texts = pyarrow.Table.from_arrays(
+        [pyarrow.Array.from_buffers(pyarrow.string(), 2 * len(raw), buffers)], ["x"]
     )
-    return np.concatenate([np.from_dlpack(chunk) for chunk in table["x"].chunks])
+    # A reader casts without importing pyarrow.compute, which takes as long as a million numerals.
+    [floats] = texts.to_reader().cast(pyarrow.schema({"x": pyarrow.float64()})).read_next_batch().columns
+    return np.frombuffer(floats.buffers()[1], float, len(floats))[::2]
