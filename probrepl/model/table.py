@@ -165,8 +165,8 @@ def add_up(codes: Sequence[Array], sizes: Sequence[int], weights: Array) -> tupl
 
 
 def _sums(keys: Array, size: int, weights: Array | None) -> Array:
-    if weights is None:
-        return np.bincount(keys, minlength=size)
+    if weights is None or (weights.dtype.kind == "f" and len(weights)):  # it adds in floats
+        return np.bincount(keys, weights, size)
     sums = np.zeros(size, weights.dtype)
     np.add.at(sums, keys, weights)
     return sums

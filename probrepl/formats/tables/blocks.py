@@ -54,7 +54,7 @@ def _begun(file: TextFile, top: Sequence[Row], separator: str, width: int) -> _B
     """The top rows, with a scanner and room that suit the rest."""
     lines = file.sample()
     sample = [cells for line in lines if len(cells := line.split(separator.encode())) == width]
-    expected = file.size * len(lines) // (1 + sum(max(len(line), width) for line in lines))
+    expected = file.size * len(lines) // (1 + sum(max(len(line) + 1, width) for line in lines))
     raw = [at for at in range(width) if _all_differ(top[:200], at)]
     runs = find_runs(sample, sorted(set(range(width)).difference(raw)), expected)
     body = _Body(Scanner(separator, runs, raw), room=len(top) + int(1.2 * expected))

@@ -168,7 +168,8 @@ def _first_appearances(codes: Array) -> list[int]:
     used: list[int] = []
     unseen, start = np.ones(int(codes.max()) + 1, np.uint8), 0
     while len(stretch := codes[start : 2 * start + _SAMPLE]):
-        new = list(dict.fromkeys(stretch[recode(stretch, unseen).view(bool)].tolist()))
+        rows = stretch[recode(stretch, unseen).view(bool)]
+        new = list(dict.fromkeys(rows[:1].tolist() + rows[1:][rows[1:] != rows[:-1]].tolist()))
         unseen[new] = False
         used += new
         start += len(stretch)

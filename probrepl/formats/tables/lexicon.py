@@ -16,6 +16,7 @@ from probrepl.model.column import Array
 
 LONGEST = 64  # bytes, of a text that is hashed
 _HASHED = 2**18  # texts; any more are looked up one by one
+_FEW = 100
 _SLOT_BITS = 19
 _MIXERS = np.full(16, 0x9E3779B97F4A7C15, np.uint64).cumprod().reshape(2, 8)  # for each hash and word
 
@@ -52,10 +53,14 @@ class Lexicon:
             long = (lengths > LONGEST).nonzero()[0]
             codes[long] = self.codes(slices(data, starts[long], lengths[long]))
             missed = missed[lengths[missed] <= LONGEST]
-        if len(missed):
-            new = words[missed]
-            codes[missed] = self.codes(as_bytes(new).tolist())
-            table.add(new, codes[missed])
+        for stride in (61, 7, 1):  # many misses are mostly repeats, so some are learnt and all tried again
+            if len(missed) > _FEW * (stride - 1):
+                some = missed[::stride]
+                codes[some] = self.codes(as_bytes(words[some]).tolist())
+                table.add(words[some], codes[some])
+                if stride > 1:
+                    codes[missed], again = table.find(words[missed])
+                    missed = missed[again]
         return codes.astype(code_type(len(self._code_of)))
 
     def _table(self, size: int) -> _HashTable:
@@ -96,7 +101,8 @@ class _HashTable:
 
 
 def _hash(words: Array, attempt: int) -> Array:
-    mixed: Array = words @ _MIXERS[attempt, : words.shape[1]]
+    mixers = _MIXERS[attempt, : words.shape[1]]
+    mixed: Array = words @ mixers if len(mixers) > 1 else words[:, 0] * mixers
     mixed >>= np.uint64(64 - _SLOT_BITS)
     return mixed.view(np.int64)
 
@@ -104,7 +110,14 @@ def _hash(words: Array, attempt: int) -> Array:
 def words_at(data: bytes, starts: Array, lengths: Array, size: int) -> Array:
     """Each text's bytes as a row of `size` words, with zeros past its end."""
     windows: Array = np.ndarray(len(data) - 8 * size + 1, f"V{8 * size}", data, strides=(1,))
-    words = windows[starts].view(np.uint64).reshape(-1, size)
+    are_dense = (
+        size == 1 and len(starts) > len(data) // 16
+    )  # `take` is quicker, but first copies every window
+    words = (
+        (windows.take(starts, mode="clip") if are_dense else windows[starts])
+        .view(np.uint64)
+        .reshape(-1, size)
+    )
     words &= _masks(size).take(lengths, 0, mode="clip")
     return words
 

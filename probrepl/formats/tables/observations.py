@@ -81,7 +81,9 @@ def _why_weights(records: Records, at: int, totalled: bool) -> str:
 def _are_complete(columns: Sequence[Cells], rows: int) -> bool:
     """Whether the rows are every combination of the columns, once each."""
     combinations = 1
-    for cells in sorted(columns, key=lambda cells: isinstance(cells, RawCells)):
+    for cells in (
+        cells for is_raw in (False, True) for cells in columns if isinstance(cells, RawCells) == is_raw
+    ):
         if isinstance(cells, RawCells) and combinations > 1:  # it has too many values to recur with each
             return False
         combinations *= len(cells.labels)

@@ -6,6 +6,7 @@ Whatever is irregular (a ragged row, a stray quote, a cell of several lines) is 
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -37,16 +38,17 @@ class _Irregular(Exception):
 def find_runs(sample: Sequence[Sequence[bytes]], coded: Sequence[int], rows: int) -> list[range]:
     """The coded columns in runs that are short and have few combinations, going by a sample of the rows."""
     runs: list[range] = []
-    most, combinations, length = min(_COMBINATIONS, rows // _RECURRENCES), 1, 0
+    most, combinations, length = min(_COMBINATIONS, rows // _RECURRENCES), 1.0, 0
     for at in coded:
         values = {row[at] for row in sample}
-        longest = max(map(len, values), default=LONGEST)
-        combinations, length = combinations * len(values), length + 1 + longest
+        size = len(values) if 2 * len(values) < len(sample) else math.inf  # or the sample has missed many
+        longest = max(map(len, values), default=0)
+        combinations, length = combinations * size, length + 1 + longest
         if runs and runs[-1].stop == at and combinations <= most and length <= LONGEST:
             runs[-1] = range(runs[-1].start, at + 1)
         else:
             runs.append(range(at, at + 1))
-            combinations, length = len(values), longest
+            combinations, length = size, longest
     return runs
 
 
@@ -58,7 +60,7 @@ class Scanner:
         self.runs = runs
         self.raw = raw
         self.width = sum(map(len, runs)) + len(raw)
-        self.lexicon = Lexicon(self.split)
+        self.lexicon = Lexicon(check=lambda text: _QUOTE in text and self.split(text))
         lasts = np.array([*(run[-1] for run in runs), *raw])
         self._lasts = np.sort(lasts)  # the column in which each field, a run or a raw cell, ends
         self._fields = self._lasts.searchsorted(lasts)  # the runs' places among them, then the raw cells'
@@ -78,15 +80,17 @@ class Scanner:
 
     def of_rows(self, rows: Sequence[Sequence[str]]) -> Scan:
         """The scan of rows that are already split."""
-        texts = [self._joined(row[run.start : run.stop]) for run in self.runs for row in rows]
+        join, spelt = self.separator.decode().join, list(map(self._spelt, rows))
+        texts = [join(row[run.start : run.stop]).encode() for run in self.runs for row in spelt]
         raw = [_packed([row[at].encode() for row in rows]) for at in self.raw]
         return Scan(self.lexicon.codes(texts).reshape(len(self.runs), len(rows)), raw)
 
-    def _joined(self, cells: Sequence[str]) -> bytes:
-        text = self.separator.decode().join(cells).encode()
-        if b'"' not in text and text.count(self.separator) < len(cells):
-            return text
-        return self.separator.join([b'"%b"' % cell.encode().replace(b'"', b'""') for cell in cells])
+    def _spelt(self, cells: Sequence[str]) -> Sequence[str]:
+        """The cells of a row, in quotes if any needs them."""
+        text = "".join(cells)
+        if '"' in text or self.separator.decode() in text:
+            return ['"' + cell.replace('"', '""') + '"' for cell in cells]
+        return cells
 
     def scan(self, pieces: Sequence[bytes]) -> Scan | None:
         """The cells of a block of whole lines, which is these pieces joined; None if it is irregular."""
