@@ -94,6 +94,33 @@ def test_ods(tmp_path):
     assert joint(read(ods(tmp_path / "a.ods", "".join(map(ods_row, ROWS)) + padding))) == PETS
 
 
+MERGED = shares({("f", "cat"): 2, ("f", "dog"): 1, ("m", "dog"): 1, (None, "dog"): 1})
+
+
+def test_a_merged_cell_holds_for_each_observation(tmp_path):
+    book = openpyxl.Workbook()
+    rows = [("Sex", "Pet"), ("f", "cat"), (None, None), (None, "dog"), ("m", "dog"), (None, "dog")]
+    for at, row in enumerate(rows, 3):
+        book.active[f"B{at}"], book.active[f"C{at}"] = row
+    book.active.merge_cells("B4:B6")
+    book.active.merge_cells("C4:C5")
+    book.save(tmp_path / "a.xlsx")
+    assert joint(read(tmp_path / "a.xlsx")) == MERGED
+
+
+def test_a_merged_cell_in_ods(tmp_path):
+    def covered(pet, cell="<table:covered-table-cell/>"):
+        return ods_row([pet]).replace("<table:table-cell", cell + "<table:table-cell")
+
+    first = ods_row(["f", "cat"]).replace(
+        "office:value-type", 'table:number-rows-spanned="3" office:value-type', 1
+    )
+    rows = [ods_row(["Sex", "Pet"]), first, covered("cat"), covered("dog"), ods_row(["m", "dog"])]
+    assert (
+        joint(read(ods(tmp_path / "a.ods", "".join(rows) + covered("dog", "<table:table-cell/>")))) == MERGED
+    )
+
+
 def test_workbooks_that_would_swell_are_refused(tmp_path):
     book = openpyxl.Workbook()
     book.active["A1"] = book.active["XFD1048576"] = 1

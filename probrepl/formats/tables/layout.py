@@ -26,6 +26,8 @@ def read_layout(records: Records) -> tuple[Table, str]:
     records = without_row_numbers(records)
     if layout == "long" or (not layout and named_weights(records)):
         return read_long(records)
+    if records.filled:  # a merged cell is true of each case, but a merged weight would count twice
+        records = without_row_numbers(records.filled)
     if not layout:
         check_no_weights(records)
     return read_observations(records)

@@ -43,7 +43,7 @@ def _read_file(source: Source, keep_blank_rows: bool) -> Records:
     if extension in _WORKBOOKS:
         from probrepl.formats.tables.workbook import read_workbook
 
-        return read_workbook(source, keep_blank_rows).tidied(keep_blank_rows)
+        return read_workbook(source, keep_blank_rows)
     if "sheet" in source.options:
         raise source.error("The option sheet= is for workbooks, and this file has no sheets.")
     if extension in _PARQUET:

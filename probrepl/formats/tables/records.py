@@ -26,6 +26,7 @@ class Records:
     above: Sequence[str] = ()  # the row over the header, which may name a crosstab's columns
     remarks: tuple[str, ...] = ()  # on how the file was read, for the summary
     parts: Sequence[tuple[int, Source]] = ()  # of a folder: each file, and what its lines are raised by
+    filled: Records | None = None  # a workbook's, with a cell that is merged over several rows in each
     notes: list[str] = field(default_factory=list)  # for the user; each stage of reading may add some
 
     @property
