@@ -33,12 +33,13 @@ class Run:
     output: str
 
 
-def run(command: Sequence[object], stdin: Path | None = None) -> Run:
+def run(command: Sequence[object], stdin: Path | None = None, piped: bool = False) -> Run:
     with tempfile.TemporaryDirectory() as folder, open(stdin or os.devnull) as source:
         report, output = Path(folder, "report"), Path(folder, "output")
+        feed = {"input": source.read()} if piped else {"stdin": source}
         with output.open("w") as sink:
             wrapped = [sys.executable, "-S", "-c", _MEASURE, report, *map(str, command)]
-            done = subprocess.run(wrapped, stdin=source, stdout=sink, stderr=subprocess.PIPE, text=True)
+            done = subprocess.run(wrapped, **feed, stdout=sink, stderr=subprocess.PIPE, text=True)
         if done.returncode:
             raise SystemExit(f"{command} failed:\n{done.stderr[-2000:]}")
         seconds, peak = map(float, report.read_text().split())
@@ -74,6 +75,7 @@ class Race:
     check: Callable[[str, str], bool] = agree  # given both outputs; a race with no peer gets ""
     rounds: int = 5
     patience: float = 20  # seconds, after which no further round starts
+    piped: bool = False  # whether `stdin` comes through a pipe, and not as a file
 
     def start(self) -> float:
         """Print one line, and return our speed over the fastest peer's. Each side's best round counts."""
@@ -83,7 +85,10 @@ class Race:
         deadline = time.monotonic() + self.patience
         while len(runs["probrepl"]) < self.rounds and time.monotonic() < deadline:
             for name, command in commands.items():
-                runs[name].append(run(command, self.stdin))
+                runs[name].append(run(command, self.stdin, self.piped))
+            fastest = min((runs[name][0].seconds for name in self.peers), default=0)
+            for name in [name for name in self.peers if runs[name][0].seconds > 3 * fastest]:
+                commands.pop(name, None)  # it cannot catch up
         best = {name: min(rounds, key=lambda run: run.seconds) for name, rounds in runs.items()}
         figures = ", ".join(f"{name} {r.seconds:.3f} s {r.megabytes:.0f} MB" for name, r in best.items())
         ours = best.pop("probrepl")

@@ -55,7 +55,9 @@ def race(name: str, path: Path, values: dict[str, list[str]], target: str, alone
         Race(name, [path], stdin=statements, target=target, check=answered, rounds=2).start()
     else:
         peers = {library: peer(f"tables_{library}.py", path, questions) for library in ("polars", "duckdb")}
-        Race(name, [path], peers, statements, target, rounds=3, patience=60).start()
+        Race(name, [path], peers, statements, target, rounds=9, patience=150).start()
+        del peers["duckdb"]
+        Race(f"{name}, through a pipe", [path], peers, statements, rounds=9, patience=60, piped=True).start()
 
 
 def main(scaling: bool = False) -> None:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache, reduce
+from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 
 from probrepl.model.column import Array
 
-_GROUP_CELLS = 8  # neighbouring axes are summed out together, up to so many combinations
+_GROUP_CELLS = 8  # the most combinations of several axes in a group
 
 
 class Cube:
@@ -18,64 +19,66 @@ class Cube:
 
     def __init__(self, weights: Array, sizes: Sequence[int]) -> None:
         self.weights = weights
-        self._sizes = tuple(sizes)
-        self._groups = _groups(sizes)
-        self._group_of = [group for group in self._groups for _ in group]
-        self._kept = {tuple(self._groups): weights}
+        axes = [axis for axis, size in enumerate(sizes) if size > 1]  # the others move no cell
+        self._groups = tuple(_Group(own, weights.dtype) for own in _grouped([sizes[axis] for axis in axes]))
+        places = ((group, (at,)) for group in self._groups for at in range(len(group.sizes)))
+        self._place_of = dict(zip(axes, places))
+        self._kept = {self._groups: weights}
         self._room = 2 * len(weights) + 2**16  # cells left for kept marginals
 
     def marginal(self, axes: Sequence[int]) -> Array:
         """The weight of each combination of these ascending axes, flat, with the last changing fastest."""
-        wanted: dict[range, tuple[int, ...]] = {}
-        for axis in axes:
-            group = self._group_of[axis]
-            wanted[group] = (*wanted.get(group, ()), axis - group.start)
+        wanted: dict[_Group, tuple[int, ...]] = {}
+        for group, place in filter(None, map(self._place_of.get, axes)):
+            wanted[group] = wanted.get(group, ()) + place
         weights = self._of_groups(tuple(wanted))
-        for group, kept in wanted.items():  # each in turn is summed down, and moves from first to last
-            sizes = self._sizes[group.start : group.stop]
-            weights = weights.reshape(math.prod(sizes), -1).T
-            if len(kept) < len(sizes):
-                weights = weights.dot(_projection(sizes, kept, weights.dtype))
+        for group, kept in wanted.items():  # each in turn moves from first to last, and is summed down
+            weights = weights.reshape(group.cells, -1).T
+            if len(kept) < len(group.sizes):
+                weights = weights.dot(group.projections[kept])
         return weights.ravel()
 
-    def _of_groups(self, groups: tuple[range, ...]) -> Array:
-        if groups in self._kept:
-            return self._kept[groups]
+    def _of_groups(self, groups: tuple[_Group, ...]) -> Array:
+        if (weights := self._kept.get(groups)) is not None:
+            return weights
         last = next(group for group in reversed(self._groups) if group not in groups)
-        left = tuple(group for group in groups if group.start < last.start)
+        left = tuple(group for group in self._groups[: self._groups.index(last)] if group in groups)
         wider = self._of_groups((*left, last, *groups[len(left) :]))
-        weights = _sum_out(wider, math.prod(map(self._cells, left)), self._cells(last))
-        if len(weights) <= self._room:
-            self._kept[groups] = weights
-            self._room -= len(weights)
-        return weights
-
-    def _cells(self, group: range) -> int:
-        return math.prod(self._sizes[group.start : group.stop])
+        before = math.prod(group.cells for group in left)
+        summed: Array = np.einsum("ijk->ik", wider.reshape(before, last.cells, -1)).ravel()
+        if len(summed) <= self._room:
+            self._kept[groups] = summed
+            self._room -= len(summed)
+        return summed
 
 
-def _groups(sizes: Sequence[int]) -> list[range]:
-    groups: list[range] = []
-    for axis in range(len(sizes)):
-        if groups and math.prod(sizes[groups[-1].start : axis + 1]) <= _GROUP_CELLS:
-            groups[-1] = range(groups[-1].start, axis + 1)
+class _Group:
+    """Neighbouring axes, which are summed out together."""
+
+    def __init__(self, sizes: Sequence[int], dtype: np.dtype[np.generic]) -> None:
+        self.sizes = sizes
+        self.cells = math.prod(sizes)
+        self._dtype = dtype
+
+    @cached_property
+    def projections(self) -> dict[tuple[int, ...], Array]:
+        """For each choice of axes, the 0/1 matrix that takes the group's combinations to theirs."""
+        codes = np.indices(self.sizes).reshape(len(self.sizes), -1)
+        choices = (kept for count in range(1, len(codes)) for kept in combinations(range(len(codes)), count))
+        return {
+            kept: self._projection(codes[list(kept)], [self.sizes[at] for at in kept]) for kept in choices
+        }
+
+    def _projection(self, codes: Array, sizes: Sequence[int]) -> Array:
+        matrix: Array = np.eye(math.prod(sizes), dtype=self._dtype)[np.ravel_multi_index(tuple(codes), sizes)]
+        return matrix
+
+
+def _grouped(sizes: Sequence[int]) -> list[list[int]]:
+    groups: list[list[int]] = []
+    for size in sizes:
+        if groups and math.prod(groups[-1]) * size <= _GROUP_CELLS:
+            groups[-1].append(size)
         else:
-            groups.append(range(axis, axis + 1))
+            groups.append([size])
     return groups
-
-
-@lru_cache(256)
-def _projection(sizes: tuple[int, ...], kept: tuple[int, ...], dtype: np.dtype[np.generic]) -> Array:
-    """The 0/1 matrix that takes the combinations of a group to those of the axes that are kept."""
-    parts = [
-        np.eye(size, dtype=dtype) if axis in kept else np.ones((size, 1), dtype)
-        for axis, size in enumerate(sizes)
-    ]
-    return reduce(np.kron, parts)
-
-
-def _sum_out(weights: Array, before: int, size: int) -> Array:
-    """Sum over an axis of this size, which follows axes with `before` combinations."""
-    slices = weights.reshape(before, size, -1)
-    total: Array = np.einsum("ijk->ik", slices)
-    return total.ravel()

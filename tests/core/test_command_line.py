@@ -33,6 +33,19 @@ def test_a_script_stops_at_its_first_error_unless_told_to_go_on():
         assert "P(cavty)\n    ^^^^^\n" in done.stderr
 
 
+def test_a_file_of_questions_is_answered_in_order_around_its_faults(tmp_path):
+    lines = ["P(Die1 <= 3)", "P(Die1 <=)", "X := Die1 > 4", "P(x,", "  Die1 = 6)", ":undo"] * 40
+    (tmp_path / "questions").write_text("\n".join(lines))
+    with (tmp_path / "questions").open() as file:
+        command = [*COMMAND, "dice", "--format=json", "--keep-going"]
+        output = subprocess.run(command, stdin=file, capture_output=True).stdout
+    records = [record for record in map(json.loads, output.splitlines()) if record["kind"] != "info"]
+    cycle = [(1, "1/2"), (2, None), (4, "1/6")]
+    assert [(record["line"], record.get("exact")) for record in records] == [
+        (6 * turn + line, exact) for turn in range(40) for line, exact in cycle
+    ]
+
+
 def test_bad_usage_is_status_2():
     assert run("--format=yaml").returncode == 2
 

@@ -220,3 +220,13 @@ def test_values_that_look_like_arithmetic():
 def test_spellings_of_truth_match_but_other_letter_codes_do_not():
     assert Repl(":load ```\nA\nyes\ntrue\nF\nno\nY\n```").value("P(a)") == F(3, 5)
     assert Repl(":load ```\nA\nt\nf\nn\n```").value("P(A = n)") == F(1, 3)
+
+
+def test_a_name_is_read_afresh_after_a_definition_and_noted_each_time():
+    repl = Repl("Weather ~ {rain: 1/4, sun: 3/4}")
+    assert repl.value("P(rain)") == F(1, 4)
+    repl("Rain ~ bernoulli(1/3)")
+    for result in (repl("P(rain)"), repl("P(rain)")):
+        assert result.cell == F(1, 3) and "read as the variable Rain" in result.notes[0]
+    repl(":undo")
+    assert repl.value("P(rain)") == F(1, 4)

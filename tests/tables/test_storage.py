@@ -1,5 +1,6 @@
 """Rows, the cube and bitmaps all give the sums that brute force does."""
 
+import itertools
 import random
 from collections import Counter
 from fractions import Fraction
@@ -7,9 +8,12 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from probrepl.inference import enumeration
 from probrepl.model import operators
+from probrepl.model.cube import Cube
 from probrepl.model.table import Table
 from probrepl.model.term import Apply, Is, variables_of
 from probrepl.model.variable import Variable
@@ -71,3 +75,21 @@ def test_against_brute_force(sizes, weight, few_rows):
         assert {
             tuple(v.values[c] for v, c in zip(tally.variables, key)): w for key, w in found.items()
         } == expected
+
+
+@settings(derandomize=True, deadline=None, max_examples=60, database=None)
+@given(
+    st.lists(st.sampled_from([1, 2, 2, 3, 9]), min_size=1, max_size=6),
+    st.sampled_from([1, 10**30]),
+    st.data(),
+)
+def test_a_cube_gives_every_marginal(sizes, scale, data):
+    worlds = list(itertools.product(*map(range, sizes)))
+    weights = [scale * (at * at % 7) for at in range(len(worlds))]
+    cube = Cube(np.array(weights, np.int64 if scale == 1 else object), sizes)
+    for _ in range(3):
+        axes = sorted(data.draw(st.sets(st.sampled_from(range(len(sizes))), min_size=1)))
+        sums = Counter()
+        for world, weight in zip(worlds, weights):
+            sums[tuple(world[axis] for axis in axes)] += weight
+        assert cube.marginal(axes).tolist() == [sums[key] for key in sorted(sums)]
