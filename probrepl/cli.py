@@ -6,12 +6,11 @@ import argparse
 import gc
 import io
 import os
-import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn, TextIO
+from typing import TYPE_CHECKING, BinaryIO, NoReturn
 
 from probrepl import __version__
 from probrepl.settings import FORMATS, MOST_DIGITS, Settings
@@ -85,9 +84,12 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _lines(file: TextIO) -> Iterable[str]:
-    """An ordinary file's lines at once, and a pipe's as they come."""
-    return file.readlines() if stat.S_ISREG(os.fstat(file.fileno()).st_mode) else file
+def _arrivals(file: BinaryIO) -> Iterator[list[str]]:
+    """As many whole lines at a time as can be had without waiting."""
+    assert isinstance(file, io.BufferedIOBase)
+    while data := file.read1():
+        data += b"" if data.endswith(b"\n") else file.readline()
+        yield io.StringIO(data.decode("utf-8-sig", "surrogateescape"), newline=None).readlines()
 
 
 class Run:
@@ -115,7 +117,7 @@ class Run:
                 self._script(Path(name)) if name in scripts else self._load(name), aside=name not in scripts
             )
         if arguments.eval:
-            self._feed(self._run("\n".join(arguments.eval).split("\n")))
+            self._feed(self._run(["\n".join(arguments.eval).split("\n")]))
         at_terminal = sys.stdin is not None and sys.stdin.isatty()
         # A script that asks nothing is a model, and piped questions are about it.
         is_done = arguments.eval or (scripts and (self.answered or at_terminal))
@@ -125,11 +127,11 @@ class Run:
             converse(self.session, self.output)
             return 0
         if sys.stdin and (arguments.interactive or not is_done):
-            self._feed(self._run(_lines(io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "surrogateescape"))))
+            self._feed(self._run(_arrivals(sys.stdin.buffer)))
         return FAILED if self.failed else 0
 
-    def _run(self, lines: Iterable[str], path: Path | None = None) -> Iterator[Outcome]:
-        return self.session.run(lines, path, self.arguments.keep_going)
+    def _run(self, arrivals: Iterable[list[str]], path: Path | None = None) -> Iterator[Outcome]:
+        return self.session.follow(arrivals, path, self.arguments.keep_going)
 
     def _load(self, name: str) -> Iterator[Outcome]:
         quote = "'" if '"' in name else '"'
@@ -137,12 +139,12 @@ class Run:
 
     def _script(self, path: Path) -> Iterator[Outcome]:
         try:
-            file = path.open(encoding="utf-8-sig", errors="surrogateescape")
+            file = path.open("rb")
         except OSError:
             yield from self._load(str(path))  # a sample, or else the usual message
             return
         with file:
-            yield from self._run(_lines(file), path)
+            yield from self._run(_arrivals(file), path)
 
     def _feed(self, outcomes: Iterator[Outcome], aside: bool = False) -> None:
         """Show the outcomes. What is `aside` the user did not type, so nothing goes on without it."""

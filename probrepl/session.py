@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import MAX_EMAX, MIN_EMIN, localcontext
-from itertools import islice
 from pathlib import Path
 
 from probrepl import limits
@@ -20,8 +19,7 @@ from probrepl.progress import meter
 from probrepl.results import Failure, Outcome, Quit, Result, Script, Status, Undo
 from probrepl.settings import Settings
 
-_AHEAD = 100  # statements
-_SHORT = 500  # characters, of one that is parsed before its turn
+_SHORT = 500  # characters, of a statement that is parsed before its turn
 
 
 class Interpreter:
@@ -30,12 +28,16 @@ class Interpreter:
         self._history: deque[tuple[State, str]] = deque(maxlen=limits.UNDO)
         self._scripts: list[Path] = []  # being run, outermost first
 
-    def run(
-        self, lines: Iterable[str], path: Path | None = None, keep_going: bool = False
+    def run(self, lines: Sequence[str], path: Path | None = None) -> Iterator[Outcome]:
+        """The outcome of each statement, up to the first that fails. `path` is their file, if any."""
+        return self.follow([lines], path)
+
+    def follow(
+        self, arrivals: Iterable[Sequence[str]], path: Path | None = None, keep_going: bool = False
     ) -> Iterator[Outcome]:
-        """The outcome of each statement, as soon as its lines have arrived. `path` is their file, if any."""
+        """Like `run`, for lines that come a few at a time. A statement runs as soon as it is whole."""
         folder, nothing = path.parent if path else Path(), Result()
-        for line, text, tree in _parsed_ahead(lines):
+        for line, text, tree in _parsed_ahead(arrivals):
             place = f"{path.name}, line {line}" if path else ""
             for outcome in self._statement(Outcome(line, text, nothing, place), tree, folder):
                 yield outcome
@@ -100,10 +102,9 @@ class Interpreter:
         )
 
 
-def _parsed_ahead(lines: Iterable[str]) -> Iterator[tuple[int, str, Statement | None]]:
-    """Each statement, perhaps with its tree. Many in a row parse in half the time, but a pipe cannot wait."""
-    source = statements(lines)
-    while batch := list(islice(source, _AHEAD if isinstance(lines, list) else 1)):
+def _parsed_ahead(arrivals: Iterable[Sequence[str]]) -> Iterator[tuple[int, str, Statement | None]]:
+    """Each statement, perhaps with its tree. Many parse in half the time if no answers come between them."""
+    for batch in statements(arrivals):
         yield from [(line, text, _tree_if_plain(text)) for line, text in batch]
 
 

@@ -2,11 +2,13 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, count
 
 from probrepl import limits
 
 FENCE = "```"
+_BATCH = 100
 _INERT = r""""(?:[^"\\]|\\.)*"|`[^`]+`|(?<![\w)\]`])'[^']*'"""  # quoted text
 _BRACKET = re.compile(rf"([][(){{}}⟨⟩])|{_INERT}|#.*")
 _CLOSERS = str.maketrans("", "", ")]}⟩")
@@ -33,6 +35,9 @@ class Continuation:
             self.depth += 2 * len(brackets.translate(_CLOSERS)) - len(brackets)
         return self.fenced or 0 < self.depth <= limits.NESTING
 
+    def is_cut_off_by(self, line: str) -> bool:
+        return not self.fenced and line.lstrip().startswith(":")
+
 
 def is_unfinished(text: str) -> bool:
     """Whether the last statement of the text still has a bracket or a fence open."""
@@ -43,23 +48,27 @@ def is_unfinished(text: str) -> bool:
     return unfinished
 
 
-def statements(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
-    """Each statement with the number of its first line, as soon as its last line has arrived.
+def statements(arrivals: Iterable[Sequence[str]]) -> Iterator[list[tuple[int, str]]]:
+    """Statements with the numbers of their first lines, in batches. None is kept waiting for more lines.
 
     A bracket that is never closed spoils only its own line: the lines after it are read again.
     """
-    source = enumerate((line.rstrip("\r\n") for line in lines), 1)
-    again: deque[tuple[int, str]] = deque()
-    while first := again.popleft() if again else next(source, None):
-        statement, taken = Continuation(), [first]
-        while statement.goes_on_after(taken[-1][1]):
-            following = again.popleft() if again else next(source, None)
-            taken += [following] if following else []
-            if not following or (not statement.fenced and following[1].lstrip().startswith(":")):
-                break
-        else:
-            if statement.depth <= limits.NESTING:
-                yield first[0], "\n".join([line for _, line in taken])
-                continue
-        yield first
-        again.extendleft(reversed(taken[1:]))
+    numbers, waiting = count(1), deque[tuple[int, str]]()
+    statement, taken, batch = Continuation(), list[tuple[int, str]](), list[tuple[int, str]]()
+    for lines in chain(arrivals, [None]):
+        waiting += [(next(numbers), line.rstrip("\r\n")) for line in lines or ()]
+        while waiting or (taken and lines is None):
+            is_cut = taken and (not waiting or statement.is_cut_off_by(waiting[0][1]))
+            if not is_cut:
+                taken.append(waiting.popleft())
+                if statement.goes_on_after(taken[-1][1]):
+                    continue
+            if is_spoilt := is_cut or statement.depth > limits.NESTING:
+                waiting.extendleft(reversed(taken[1:]))
+            batch.append(taken[0] if is_spoilt else (taken[0][0], "\n".join([line for _, line in taken])))
+            statement, taken = Continuation(), []
+            if is_spoilt or len(batch) == _BATCH:
+                yield batch
+                batch = []
+        yield batch
+        batch = []

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
 from probrepl import __version__
 from probrepl.evaluate.state import State
 from probrepl.language.lines import statements
@@ -72,7 +74,8 @@ class Conversation:
                 raise EOFError
             self._show(outcome)
             if isinstance(outcome.result, Failure):
-                rest = [later for line, later in statements(lines) if line > outcome.line and later.strip()]
+                pasted = chain.from_iterable(statements([lines]))
+                rest = [later for line, later in pasted if line > outcome.line and later.strip()]
                 if rest:
                     self._output.say(
                         [(f"Not run: {visible(rest[0].strip())[:50]}{', …' * (len(rest) > 1)}", "faint")]

@@ -60,8 +60,8 @@ def test_a_conversation_over_the_pipe_until_ctrl_c():
     with subprocess.Popen(
         [*COMMAND, "dice", "--format=json"], stdin=PIPE, stdout=PIPE, stderr=PIPE
     ) as process:
-        for face in (1, 2):
-            process.stdin.write(b"P(Die1 <= %d)\n" % face)
+        for face, lines in enumerate([b"P(Die1 <= 1)\nP(Die1 <=\n", b"2)\n"], 1):
+            process.stdin.write(lines)
             process.stdin.flush()
             assert json.loads(process.stdout.readline())["value"] == face / 6
         process.send_signal(signal.SIGINT)

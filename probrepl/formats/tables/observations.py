@@ -1,6 +1,7 @@
 """The observations layout: each row is one case, and counts once."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -81,9 +82,8 @@ def _why_weights(records: Records, at: int, totalled: bool) -> str:
 def _are_complete(columns: Sequence[Cells], rows: int) -> bool:
     """Whether the rows are every combination of the columns, once each."""
     combinations = 1
-    for cells in (
-        cells for is_raw in (False, True) for cells in columns if isinstance(cells, RawCells) == is_raw
-    ):
+    coded = (cells for cells in columns if not isinstance(cells, RawCells))
+    for cells in chain(coded, (cells for cells in columns if isinstance(cells, RawCells))):
         if isinstance(cells, RawCells) and combinations > 1:  # it has too many values to recur with each
             return False
         combinations *= len(cells.labels)
