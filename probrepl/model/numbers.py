@@ -144,6 +144,8 @@ def over_common_denominator(numbers: Sequence[Exact]) -> tuple[list[int], int]:
 
 def parse_number(text: str) -> Exact | None:
     """The exact value of `0.1`, `2e-14`, `70%` or `27/250`; None for anything else."""
+    if text.isdecimal() and len(text) < 20:
+        return int(text)
     if text.endswith("%"):
         percent = _parse_numeral(text[:-1].rstrip())
         return None if percent is None else whole(Fraction(percent, 100))

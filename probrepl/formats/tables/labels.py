@@ -18,7 +18,7 @@ from probrepl.formats.tables.weights import MANY
 from probrepl.formats.tables.words import brief, is_missing, listing, plain
 from probrepl.model.column import Array
 from probrepl.model.numbers import parse_number, to_float
-from probrepl.model.variable import Variable, truths
+from probrepl.model.variable import Kind, Variable, truths
 
 Groups = list[tuple[str, list[int]]]  # each value's label, and the positions of the texts that spell it
 
@@ -46,7 +46,10 @@ def variable_names(records: Records) -> list[str]:
 
 def _column(records: Records, name: str, cells: Cells) -> tuple[Variable, Array]:
     if many := _many_numbers(records, cells):
-        return Variable(name, many[0]), many[1]
+        variable = Variable(name, many[0])
+        if variable.size > 2:
+            variable.kind = Kind.NUMBER  # or finding out would make a fraction of every label
+        return variable, many[1]
     texts = cells.labels
     present = [at for at, text in enumerate(texts) if not is_missing(text)]
     groups = _numbers(records, texts, present) or _booleans(texts, present) or _words(records, name, texts)
