@@ -8,7 +8,7 @@ from itertools import chain, count
 from probrepl import limits
 
 FENCE = "```"
-_BATCH = 100
+_BATCH = 400
 _INERT = r""""(?:[^"\\]|\\.)*"|`[^`]+`|(?<![\w)\]`])'[^']*'"""  # quoted text
 _BRACKET = re.compile(rf"([][(){{}}⟨⟩])|{_INERT}|#.*")
 _CLOSERS = str.maketrans("", "", ")]}⟩")

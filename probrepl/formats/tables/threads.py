@@ -9,18 +9,22 @@ from typing import TypeVar
 
 T = TypeVar("T")
 U = TypeVar("U")
-_THREADS = min(4, os.cpu_count() or 1)
+_HELPERS = max(1, min(4, os.cpu_count() or 1) - 1)
 
 
 def in_threads(function: Callable[[T], U], parts: Iterable[T]) -> Iterator[U]:
-    """`map`, which takes only a few parts ahead of the one that it gives."""
+    """`map`, a few parts ahead of the one that it gives. This thread takes one when the others are busy."""
     from concurrent.futures import Future, ThreadPoolExecutor
 
     waiting: deque[Future[U]] = deque()
-    with ThreadPoolExecutor(_THREADS) as pool:
+    with ThreadPoolExecutor(_HELPERS) as helpers:
         for part in parts:
-            waiting.append(pool.submit(function, part))
-            if len(waiting) > 2 * _THREADS:
+            if sum(not future.done() for future in waiting) <= _HELPERS:
+                waiting.append(helpers.submit(function, part))
+            else:
+                waiting.append(Future())
+                waiting[-1].set_result(function(part))
+            while waiting and (waiting[0].done() or len(waiting) > 6 * _HELPERS):
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
