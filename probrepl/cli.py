@@ -102,7 +102,7 @@ class Run:
         from probrepl.session import Interpreter
 
         gc.freeze()
-        gc.set_threshold(200_000)
+        gc.set_threshold(100_000)
         gc.enable()
         self.arguments = arguments
         self.session = Interpreter(Settings(arguments.format, arguments.digits, arguments.exact))

@@ -14,7 +14,7 @@ from probrepl.progress import meter
 
 HEAD_BYTES = 2**12  # of a longer file, that are split by the csv module at the least
 SMALL_BYTES = 2**16  # of a file that is read in one piece
-BLOCK_BYTES = 2**20
+BLOCK_BYTES = 3 * 2**19
 _LINE_BYTES = 2**24
 _HEAD_LINES = 300
 
