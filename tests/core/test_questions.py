@@ -230,3 +230,9 @@ def test_a_name_is_read_afresh_after_a_definition_and_noted_each_time():
         assert result.cell == F(1, 3) and "read as the variable Rain" in result.notes[0]
     repl(":undo")
     assert repl.value("P(rain)") == F(1, 4)
+
+
+def test_vars_sets_values_with_commas_apart_and_sums_up_many_numbers():
+    rows = [f'"{town}, UK",{at}.5' for at in range(1, 601) for town in ("Bath", "York")]
+    listed = Repl(":load ```", "Town,Size", *rows, "```")(":vars").rows
+    assert listed == [("Town", '"Bath, UK", "York, UK"'), ("Size", "600 numbers from 1.5 to 600.5")]

@@ -14,7 +14,7 @@ from probrepl.evaluate.registry import commands
 from probrepl.language.names import some
 from probrepl.language.parse import parse
 from probrepl.language.resolve import Items
-from probrepl.language.spell import spell_family
+from probrepl.language.spell import spell_family, spell_label
 from probrepl.language.tree import Call, Command, Name
 from probrepl.model.factor import Auxiliary, Factor, cells
 from probrepl.model.numbers import ratio
@@ -66,9 +66,9 @@ def _values(variable: Variable, most: int) -> str:
     labels = variable.labels
     if variable.size > most and variable.kind is Kind.NUMBER:
         return f"{variable.size:,} numbers from {labels[0]} to {labels[-1]}"
+    short = [label if len(label) <= 30 else label[:29] + "…" for label in labels[:most]]
     return some(
-        [label if len(label) <= 30 else label[:29] + "…" for label in labels[:most]] + list(labels[most:]),
-        most,
+        [spell_label(label) if "," in label else label for label in short] + list(labels[most:]), most
     )
 
 
