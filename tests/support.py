@@ -11,6 +11,15 @@ from probrepl.settings import Settings
 
 COMMAND = [sys.executable, "-m", "probrepl"]
 
+# A purchase, and a test that may be made first.
+BUYING = (
+    "Good ~ bernoulli(0.4)",
+    "decide Test in {yes, no}",
+    "Result ~ if Test = no then {none: 1} else if good then {pos: 0.9, neg: 0.1} else {pos: 0.2, neg: 0.8}",
+    "decide Act in {buy, pass} knowing Result",
+    "Utility := (if Act = pass then 0 else if good then 100 else -50) - (if test then 5 else 0)",
+)
+
 
 class Repl:
     """A session. Calling it runs statements, raises the first error, and gives the last result."""

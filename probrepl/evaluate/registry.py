@@ -44,7 +44,9 @@ class Registry(Generic[Handler]):
     def find(self, name: str) -> Handler | None:
         key = name.casefold()
         if key not in self._handlers:
-            any(key in self._handlers for _ in self._imported())  # imports no further than it must
+            for _ in self._imported():
+                if key in self._handlers:
+                    break
         return self._handlers.get(key)
 
     def topic(self, name: str) -> Topic:

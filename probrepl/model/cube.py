@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import combinations
 
 import numpy as np
@@ -63,15 +63,15 @@ class _Group:
     @cached_property
     def projections(self) -> dict[tuple[int, ...], Array]:
         """For each choice of axes, the 0/1 matrix that takes the group's combinations to theirs."""
-        codes = np.indices(self.sizes).reshape(len(self.sizes), -1)
-        choices = (kept for count in range(1, len(codes)) for kept in combinations(range(len(codes)), count))
-        return {
-            kept: self._projection(codes[list(kept)], [self.sizes[at] for at in kept]) for kept in choices
-        }
+        axes = range(len(self.sizes))
+        return {kept: self._projection(kept) for count in axes[1:] for kept in combinations(axes, count)}
 
-    def _projection(self, codes: Array, sizes: Sequence[int]) -> Array:
-        matrix: Array = np.eye(math.prod(sizes), dtype=self._dtype)[np.ravel_multi_index(tuple(codes), sizes)]
-        return matrix
+    def _projection(self, kept: tuple[int, ...]) -> Array:
+        parts = [
+            np.eye(size, dtype=self._dtype) if at in kept else np.ones((size, 1), self._dtype)
+            for at, size in enumerate(self.sizes)
+        ]
+        return reduce(np.kron, parts)
 
 
 def _grouped(sizes: Sequence[int]) -> list[list[int]]:

@@ -80,8 +80,7 @@ def known(variable: Variable) -> Is:
 
 def negation(proposition: Term) -> Term:
     if isinstance(proposition, Is):
-        variable, codes = proposition
-        return Is(variable, frozenset(range(variable.size)) - codes)
+        return Is(proposition.variable, known(proposition.variable).codes - proposition.codes)
     return Apply(operators.NOT, (proposition,))
 
 

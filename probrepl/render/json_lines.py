@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import math
-from operator import itemgetter
 from typing import Any
 
 from probrepl.model.numbers import Approx, fraction_text, ln, to_float
@@ -37,11 +36,8 @@ def record_of(outcome: Outcome) -> dict[str, Any]:
     record = {"line": outcome.line, "input": outcome.input.strip(), **fields(result)}
     if isinstance(result, Failure):
         record["column"] = outcome.position()[1] + 1
-    optional = zip(
-        ("question", "steps", "notes", "place"), (result.heading, result.steps, result.notes, outcome.place)
-    )
-    record.update(filter(itemgetter(1), optional))
-    return record
+    optional = {"question": result.heading, "steps": result.steps, "notes": result.notes}
+    return record | {name: value for name, value in (*optional.items(), ("place", outcome.place)) if value}
 
 
 def fields(result: Result) -> dict[str, Any]:

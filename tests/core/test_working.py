@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import Repl
+from support import BUYING, Repl
 
 DICE = ("D1, D2 ~ uniform(1..6)", "Total := D1 + D2")
 WEATHER = (
@@ -16,13 +16,6 @@ RUIN = (
     "else if G[t-1] = 1 then uniform({0, 2}) else uniform({1, 3})",
 )
 UMBRELLA = (":load umbrella", "observe Umbrella[1..2] = [true, true]")
-BUYING = (
-    "Good ~ bernoulli(0.4)",
-    "decide Test in {yes, no}",
-    "Result ~ if Test = no then {none: 1} else if good then {pos: 0.9, neg: 0.1} else {pos: 0.2, neg: 0.8}",
-    "decide Act in {buy, pass} knowing Result",
-    "Utility := (if Act = pass then 0 else if good then 100 else -50) - (if test then 5 else 0)",
-)
 
 
 def working(model, question):

@@ -4,15 +4,7 @@ from itertools import product
 from brute import conditional_text, shares, tables_for
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import Repl
-
-BUYING = (
-    "Good ~ bernoulli(0.4)",
-    "decide Test in {yes, no}",
-    "Result ~ if Test = no then {none: 1} else if good then {pos: 0.9, neg: 0.1} else {pos: 0.2, neg: 0.8}",
-    "decide Act in {buy, pass} knowing Result",
-    "Utility := (if Act = pass then 0 else if good then 100 else -50) - (if test then 5 else 0)",
-)
+from support import BUYING, Repl
 
 
 @settings(max_examples=40)

@@ -110,14 +110,9 @@ def _hash(words: Array, attempt: int) -> Array:
 def words_at(data: bytes, starts: Array, lengths: Array, size: int) -> Array:
     """Each text's bytes as a row of `size` words, with zeros past its end."""
     windows: Array = np.ndarray(len(data) - 8 * size + 1, f"V{8 * size}", data, strides=(1,))
-    are_dense = (
-        size == 1 and len(starts) > len(data) // 16
-    )  # `take` is quicker, but first copies every window
-    words = (
-        (windows.take(starts, mode="clip") if are_dense else windows[starts])
-        .view(np.uint64)
-        .reshape(-1, size)
-    )
+    are_dense = size == 1 and len(starts) > len(data) // 16  # `take` is quicker, but copies every window
+    texts = windows.take(starts, mode="clip") if are_dense else windows[starts]
+    words = texts.view(np.uint64).reshape(-1, size)
     words &= _masks(size).take(lengths, 0, mode="clip")
     return words
 

@@ -138,7 +138,7 @@ def in_bulk(raw: Array, codes: Array | None, exact: bool) -> Weights | None:
     if floats is None:
         return None
     floats = floats if codes is None else floats[codes]
-    size = float(floats.sum() - 2 * floats[floats < 0].sum())
+    size = float(floats.sum() - 2 * floats[floats < 0].sum())  # Σ|x|, without a copy of them all
     sample = (parse_number(text.decode().strip()) or 0 for text in raw[:MANY].tolist())
     denominator = _common_denominator(sample, 62)
     if not denominator or denominator * size >= _INT64:
